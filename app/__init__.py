@@ -1,0 +1,1 @@
+"""The experiment server. Importing this package loads neither Flask nor SQLAlchemy."""

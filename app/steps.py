@@ -1,0 +1,174 @@
+"""The contract between the server and every step of a study, task or questionnaire.
+
+A step is a pure state machine. The server keeps its state, feeds it the browser's numbered records one at a
+time, and stores what it returns. Nothing here touches Flask or SQL, so simulation and analysis use it too.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+Json = dict[str, Any]
+
+
+class Rejected(Exception):
+    """A well-formed record that makes no sense at this point of the step."""
+
+
+class Schema(BaseModel):
+    """Base of settings and records. A field's docstring documents it in `wary init`'s study file."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+@dataclass(frozen=True)
+class Column:
+    """One exported column and its codebook entry."""
+
+    name: str
+    meaning: str
+    units: str = ""
+    coding: str = ""
+    free_text: bool = False  # typed by a participant, so exported only on request
+    wording: str = ""  # may be licensed, so in the codebook only on request
+
+
+@dataclass(frozen=True)
+class Question:
+    """One question of a comprehension check."""
+
+    prompt: str
+    options: tuple[str, ...]
+    answer: int
+    hint: str
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What comes before a task: pages of Markdown, then the task's own practice, then the questions."""
+
+    pages: tuple[str, ...]
+    questions: tuple[Question, ...] = ()
+
+
+SettingsT = TypeVar("SettingsT", bound=Schema)
+RecordT = TypeVar("RecordT", bound=Schema)
+
+
+class Step(ABC, Generic[SettingsT, RecordT]):
+    """One step of one run. Instances are cached and shared between threads: keep them immutable."""
+
+    kind: ClassVar[str]  # `kind` in study.toml
+    Settings: type[SettingsT]  # its other keys there
+    Record: type[RecordT]  # what the browser sends
+    script: ClassVar[str]  # its ES module, under static/
+    template: ClassVar[str | None] = None  # if set, the server renders each view with it
+    needs_keyboard: ClassVar[bool] = False
+
+    def __init__(self, settings: SettingsT, materials: Json, seed: int, simulated: bool = False) -> None:
+        self.settings = settings
+        self.materials = materials
+        self.seed = seed
+        self.simulated = simulated
+
+    # Preparing a study
+
+    @classmethod
+    def load_materials(cls, settings: SettingsT, folder: Path) -> Json:
+        """Read what the step needs from the study folder, or raise WaryError. Runs keep a copy."""
+        return {}
+
+    def default_name(self) -> str:
+        """The step's name where study.toml gives none."""
+        return self.kind
+
+    def problems(self) -> list[str]:
+        """What must be put right before the study goes live."""
+        return []
+
+    @abstractmethod
+    def title(self) -> str:
+        """The heading participants see."""
+
+    @abstractmethod
+    def minutes(self) -> float:
+        """The expected duration, briefing included."""
+
+    # Running
+
+    def briefing(self) -> Briefing | None:
+        return None
+
+    def setup(self) -> Json:
+        """Constants that the browser gets once a page."""
+        return {}
+
+    @abstractmethod
+    def start(self) -> Json:
+        """The first state. It is saved with every record, so keep it small."""
+
+    @abstractmethod
+    def apply(self, state: Json, record: RecordT) -> tuple[Json, Json]:
+        """Return the next state and the entry to store (the record and its outcome), or raise Rejected."""
+
+    def skip(self, state: Json) -> Json:
+        """The state after a record that was rejected but can't be made again, such as a flown trial."""
+        raise Rejected("This step's records can't be skipped.")
+
+    @abstractmethod
+    def view(self, state: Json) -> Json:
+        """What the browser may know now. It is sent with every acknowledgement."""
+
+    @abstractmethod
+    def progress(self, state: Json) -> float:
+        """From 0 to 1. The step is over at exactly 1."""
+
+    def bonus(self, state: Json) -> float:
+        """Money earned so far, in the study's currency."""
+        return 0.0
+
+    def flags(self, state: Json) -> set[str]:
+        """Quality concerns so far, as names from FLAGS. They exclude nobody."""
+        return set()
+
+    def screens_out(self, state: Json) -> bool:
+        """Whether the finished step shows that the person is not eligible."""
+        return False
+
+    def failed_attention_checks(self, state: Json) -> int:
+        return 0
+
+    # Exporting
+
+    def tables(self) -> dict[str, Sequence[Column]]:
+        """Trial-level tables by Psych-DS file stem, such as `task-bart`. `participant` and `step` are added."""
+        return {}
+
+    def rows(self, entries: Sequence[Json]) -> Iterator[tuple[str, Sequence[Any]]]:
+        """(table, values in column order) for a run's stored entries, which may stop anywhere."""
+        return iter(())
+
+    def person_columns(self) -> Sequence[Column]:
+        """This step's columns in the participants table."""
+        return ()
+
+    def person_row(self, entries: Sequence[Json]) -> Json:
+        return {}
+
+
+FLAGS = {
+    "attention": "Failed an attention item",
+    "straight_lining": "Gave the same answer throughout a questionnaire",
+    "too_fast": "Answered faster than anyone can read",
+    "honeypot": "Filled in a field that people can't see",
+    "automation": "The browser says that a program drives it",
+    "comprehension": "Needed three or more tries at a comprehension check",
+    "no_movement": "Barely moved the ship",
+    "low_frame_rate": "Played under 30 frames a second",
+    "hidden_tab": "Left the tab during a task",
+    "skipped_record": "The browser sent a trial that could not be read",
+}

@@ -1,0 +1,20 @@
+/**
+ * The contract between the page and a step's module.
+ *
+ * A module exports `play(context)` and, if its step has a briefing, may export `practice(context)`. The page
+ * shows the instructions, runs `practice`, asks the comprehension questions and runs `play`. When `play`
+ * resolves and every record is saved, it moves on. After a reload it calls `play` with the latest view.
+ *
+ * @template [Setup=any]
+ * @template [View=any]
+ * @typedef {object} Context
+ * @property {HTMLElement} stage  An empty element that the module fills.
+ * @property {Setup} setup  The step's `setup()`.
+ * @property {View} view  The step's `view()` when `play` begins; `{html}` is added if it has a template.
+ * @property {(record: object) => Promise<{view: View, done: boolean}>} act  Sends one record and waits for the
+ *   server's decision. While the connection is down the page says so and retries; this never rejects.
+ * @property {(record: object) => void} save  Queues one record in the outbox, which outlives the page.
+ * @property {AbortSignal} signal  Aborted when another tab takes over the run: stop timers and listeners.
+ */
+
+export {};
