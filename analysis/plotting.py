@@ -1,0 +1,71 @@
+"""The house style of every plot. Figures are made without pyplot, so no window or global state is involved."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from cycler import cycler
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+INK, TEAL, AMBER, PAPER = "#1b2233", "#0b6e75", "#c96a00", "#f7f6f2"
+GREY, RULE = "#667085", "#dcdad2"
+# Neighbours differ in lightness and along the blue-yellow axis, which red-green colour blindness spares.
+COLOURS = (TEAL, AMBER, "#56b4e9", INK, "#cc79a7", "#e3c231", GREY)
+SEQUENTIAL = LinearSegmentedColormap.from_list("wary", [PAPER, "#7fbfc0", TEAL, INK])
+DIVERGING = LinearSegmentedColormap.from_list("wary-diverging", ["#7a3d00", AMBER, PAPER, TEAL, "#053c41"])
+
+STYLE: dict[Any, Any] = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.7,
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "axes.titleweight": "bold",
+    "figure.constrained_layout.use": True,
+    "figure.titlesize": 12,
+    "figure.titleweight": "bold",
+    "font.size": 9,
+    "grid.color": RULE,
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "lines.linewidth": 1.6,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 160,
+    "svg.hashsalt": "wary",  # the same plot gives the same file
+    "text.color": INK,
+    "text.parse_math": False,  # a participant's ID may contain $
+    "xtick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.color": GREY,
+    "ytick.labelcolor": INK,
+}
+UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Draw inside `with house_style():`, or decorate the drawing function with `@house_style()`."""
+    with mpl.rc_context(STYLE):
+        yield
+
+
+@house_style()
+def render(figure: Figure, kind: str = "svg") -> bytes:
+    buffer = BytesIO()
+    figure.savefig(buffer, format=kind, metadata=UNDATED.get(kind))
+    return buffer.getvalue()
+
+
+def save(figure: Figure, stem: Path, kinds: tuple[str, ...] = ("svg", "png")) -> None:
+    """Write `<stem>.svg` and `<stem>.png`."""
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    for kind in kinds:
+        stem.with_name(f"{stem.name}.{kind}").write_bytes(render(figure, kind))
