@@ -1,0 +1,251 @@
+"""The seven learning models of Wise & Dolan (2020), as pure rules.
+
+A rule is a way to remember a zone and a way to value it. Likelihood, latent traces, simulated data and
+simulated players all run the same two methods, `Rule.learn` and `Rule.mean_position`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis.inference import Data, Model, Parameter, Values
+from analysis.inference.densities import beta_log_density
+
+EDGE = 1e-4  # A beta density is zero or infinite at 0 and 1.
+TINY = 1e-15  # Counts can decay to zero, where logarithms, roots and ratios have no gradient.
+
+PARAMETERS = {
+    name: Parameter(name, meaning, lower=0, upper=1)
+    for name, meaning in {
+        "decay": "How much of the evidence is forgotten on each trial",
+        "tau_safe": "How much a safe outcome adds to the evidence",
+        "tau_danger": "How much a dangerous outcome adds to the evidence",
+        "alpha": "Learning rate",
+        "alpha_safe": "Learning rate after a safe outcome",
+        "alpha_danger": "Learning rate after a dangerous outcome",
+        "omega": "Learning about the other zone, relative to the zone waited in",
+        "temperature": "Higher values keep the ship nearer the middle",
+        "stickiness": "Exponent on the last chosen zone's safety: lower values favour staying",
+        "variance_weight": "Aversion to the more uncertain zone",
+        "ucb_weight": "Attraction to uncertain zones",
+    }.items()
+}
+PRECISION = Parameter(
+    "precision", "How closely positions follow the model", lower=0, upper=1000, typical=8, shared=True
+)
+
+
+class Zone(NamedTuple):
+    """What is believed about one zone. Only counts have an uncertainty."""
+
+    safety: Any
+    uncertainty: Any = None
+
+
+class State(NamedTuple):
+    top: Any
+    bottom: Any
+    chosen: Any  # 1 top, −1 bottom, 0 before the first position
+
+
+@dataclass(frozen=True)
+class Memory:
+    """How one zone is learned. `gains` names the parameters that scale safe and dangerous outcomes."""
+
+    gains: tuple[str, str]
+    start: Any
+    update: Callable[[Values, Any, Any, Any], Any]
+    belief: Callable[[Any], Zone]
+
+
+def _add_to_counts(values: Values, counts: Any, safe: Any, gain: Any) -> Any:
+    kept = 1 - values["decay"]
+    return kept * counts[0] + safe * gain, kept * counts[1] + (1 - safe) * gain
+
+
+def _beta_moments(counts: Any) -> Zone:
+    total = counts[0] + counts[1]
+    safety = counts[0] / total
+    return Zone(safety, safety * (counts[1] / total) / (total + 1))
+
+
+def _delta_rule(_: Values, safety: Any, safe: Any, gain: Any) -> Any:
+    return safety + gain * (safe - safety)
+
+
+COUNTS = Memory(("tau_safe", "tau_danger"), (1.0, 1.0), _add_to_counts, _beta_moments)
+ONE_RATE = Memory(("alpha", "alpha"), 0.5, _delta_rule, Zone)
+TWO_RATES = Memory(("alpha_safe", "alpha_danger"), 0.5, _delta_rule, Zone)
+
+
+def _safety_gap(_: Values, top: Zone, bottom: Zone, chosen: Any) -> Any:
+    return top.safety - bottom.safety
+
+
+def _sticky_gap(values: Values, top: Zone, bottom: Zone, chosen: Any) -> Any:
+    here = jnp.where(chosen > 0, top.safety, bottom.safety)
+    raised = jnp.exp(values["stickiness"] * jnp.log(here + TINY))
+    return top.safety - bottom.safety + chosen * (raised - here)
+
+
+def _variance_gap(values: Values, top: Zone, bottom: Zone, chosen: Any) -> Any:
+    share = (top.uncertainty + TINY) / (top.uncertainty + bottom.uncertainty + 2 * TINY)
+    weight = values["variance_weight"]
+    return top.safety * (1 - weight * share) - bottom.safety * (1 - weight * (1 - share))
+
+
+def _optimistic_gap(values: Values, top: Zone, bottom: Zone, chosen: Any) -> Any:
+    def bound(zone: Zone) -> Any:
+        return jnp.minimum(1, zone.safety + values["ucb_weight"] * jnp.sqrt(zone.uncertainty + TINY))
+
+    return bound(top) - bound(bottom)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One learning model. `gap` is the top zone's worth less the bottom's."""
+
+    name: str
+    description: str
+    parameters: tuple[str, ...]
+    memory: Memory = COUNTS
+    gap: Callable[[Values, Zone, Zone, Any], Any] = _safety_gap
+
+    @property
+    def start(self) -> State:
+        return jax.tree.map(np.float32, State(self.memory.start, self.memory.start, 0.0))
+
+    def learn(self, values: Values, state: State, trial: Data) -> State:
+        """The state after one trial, which holds one entry of each array in `person_data`."""
+        chosen = jnp.where(trial["observed"], jnp.where(trial["position"] > 0.5, 1.0, -1.0), state.chosen)
+
+        def update(held: Any, safe: Any, attended: Any) -> Any:
+            gain = jnp.where(safe > 0, *(values[name] for name in self.memory.gains))
+            learned = self.memory.update(values, held, safe, gain * jnp.where(attended, 1, values["omega"]))
+            return jax.tree.map(partial(jnp.where, trial["seen"]), learned, held)
+
+        top = update(state.top, trial["top_safe"], chosen > 0)
+        return State(top, update(state.bottom, trial["bottom_safe"], chosen < 0), chosen)
+
+    def mean_position(self, values: Values, state: State) -> Any:
+        gap = self.gap(values, self.memory.belief(state.top), self.memory.belief(state.bottom), state.chosen)
+        softmax = "temperature" in self.parameters
+        return jnp.clip(
+            jax.nn.sigmoid(gap / values["temperature"]) if softmax else (gap + 1) / 2, EDGE, 1 - EDGE
+        )
+
+    def states(self, values: Values, data: Data) -> State:
+        """The state before each of a person's trials."""
+        return jax.lax.scan(lambda state, trial: (self.learn(values, state, trial), state), self.start, data)[
+            1
+        ]
+
+    def log_likelihood(self, values: Values, data: Data) -> Any:
+        mean = self.mean_position(values, self.states(values, data))
+        return beta_log_density(data["position"], mean, values["precision"])
+
+    def derived(self, values: Values, data: Data) -> dict[str, Any]:
+        states = self.states(values, data)
+        found = {"predicted_position": self.mean_position(values, states)}
+        after_safety, after_danger = self.memory.gains
+        if after_safety != after_danger:
+            found["threat_bias"] = jnp.log(values[after_danger] / values[after_safety])
+        beliefs = self.memory.belief(states.top), self.memory.belief(states.bottom)
+        for name, top, bottom in zip(Zone._fields, *beliefs, strict=True):
+            if top is not None:
+                average = jnp.mean((top + bottom) / 2, where=data["seen"] | data["observed"])
+                found |= {f"mean_{name}": average, f"top_{name}": top, f"bottom_{name}": bottom}
+        return found
+
+    @cached_property
+    def model(self) -> Model:
+        parameters = (*(PARAMETERS[name] for name in self.parameters), PRECISION)
+        return Model(self.name, parameters, self.log_likelihood, self.derived, self.description)
+
+
+_LEAKY = ("decay", "tau_safe", "tau_danger", "omega")
+_SOFTMAX = (*_LEAKY, "temperature")
+DEFAULT = "leaky-beta-sticky"
+RULES = {
+    rule.name: rule
+    for rule in (
+        Rule("leaky-beta", "Fading counts of safe and dangerous outcomes", _LEAKY),
+        Rule("leaky-beta-softmax", "Fading counts, with a softmax", _SOFTMAX),
+        Rule(DEFAULT, "Fading counts, with a pull to stay", (*_SOFTMAX, "stickiness"), gap=_sticky_gap),
+        Rule(
+            "leaky-beta-variance",
+            "Fading counts, avoiding uncertainty",
+            (*_SOFTMAX, "variance_weight"),
+            gap=_variance_gap,
+        ),
+        Rule(
+            "leaky-beta-ucb",
+            "Fading counts, seeking uncertainty",
+            (*_SOFTMAX, "ucb_weight"),
+            gap=_optimistic_gap,
+        ),
+        Rule("rescorla-wagner", "One learning rate", ("alpha", "omega", "temperature"), ONE_RATE),
+        Rule(
+            "dual-rate",
+            "Separate learning rates for safety and danger",
+            ("alpha_safe", "alpha_danger", "omega", "temperature"),
+            TWO_RATES,
+        ),
+    )
+}
+
+
+def person_data(position: ArrayLike, top_safe: ArrayLike, bottom_safe: ArrayLike) -> dict[str, np.ndarray]:
+    """Trials as the rules take them. NaN marks a missing position, or the outcomes of an unseen belt."""
+    where, top, bottom = (
+        np.asarray(column, dtype=np.float32) for column in (position, top_safe, bottom_safe)
+    )
+    observed, seen = ~np.isnan(where), ~np.isnan(top + bottom)
+    return {
+        "position": np.where(observed, where, 0.5).clip(EDGE, 1 - EDGE),
+        "observed": observed,
+        "top_safe": np.where(seen, top, 0),
+        "bottom_safe": np.where(seen, bottom, 0),
+        "seen": seen,
+    }
+
+
+_learn = jax.jit(Rule.learn, static_argnums=0)
+_mean_position = jax.jit(Rule.mean_position, static_argnums=0)
+
+
+class Learner:
+    """Plays by a rule, one trial at a time. With arrays for values, it is that many people at once."""
+
+    def __init__(self, rule: Rule, values: Values, rng: np.random.Generator) -> None:
+        self.rule, self.rng, self.state = rule, rng, rule.start
+        names = [parameter.name for parameter in rule.model.parameters]
+        columns = np.broadcast_arrays(*(np.asarray(values[name], dtype=np.float32) for name in names))
+        self.values = jax.device_put(dict(zip(names, columns, strict=True)))
+        self.precision = columns[-1]
+
+    def choose(self) -> Any:
+        mean = np.asarray(_mean_position(self.rule, self.values, self.state))
+        mean = np.broadcast_to(mean, self.precision.shape)
+        return self.rng.beta(mean * self.precision, (1 - mean) * self.precision)
+
+    def learn(self, position: ArrayLike, top_safe: ArrayLike, bottom_safe: ArrayLike) -> None:
+        self.state = _learn(self.rule, self.values, self.state, person_data(position, top_safe, bottom_safe))
+
+
+def simulate(
+    rule: Rule, values: Values, top_safe: ArrayLike, bottom_safe: ArrayLike, rng: np.random.Generator
+) -> np.ndarray:
+    """Positions (people, trials), for outcomes that are (trials,) or (people, trials)."""
+    learner = Learner(rule, values, rng)
+    positions = []
+    for top, bottom in zip(np.transpose(top_safe), np.transpose(bottom_safe), strict=True):
+        positions.append(learner.choose())
+        learner.learn(positions[-1], top, bottom)
+    return np.transpose(positions)
