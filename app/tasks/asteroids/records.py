@@ -1,0 +1,74 @@
+"""Records as a browser would send them, for simulated participants. Paths are sketched rather than flown."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from app.steps import Json
+from app.tasks.asteroids import rules
+from app.tasks.asteroids.schedule import Schedule
+
+CORRECTION_REACH = 130  # pixels that a ship covers between a 350 ms reaction and the belt's arrival
+DODGE = 75  # upwards, this clears a volley; downwards it takes twice as far
+BELT_HIT_TICK, VOLLEY_HIT_TICK = 207, 190
+
+_REACTION_SAMPLES, _CORRECTION_SAMPLES = 5, 8
+_TRAVEL_SAMPLES = rules.SAMPLES_BEFORE_LAUNCH - rules.SAMPLES_PER_SECOND
+
+
+class RandomSource(Protocol):
+    """Either `random.Random` or a NumPy generator."""
+
+    def random(self) -> float: ...
+
+
+def belt_record(schedule: Schedule, view: Json, position: float) -> Json:
+    """Wait at `position`, as far as the field's edges allow, then slip into a hole if one is within reach."""
+    waiting = min(max(round((1 - position) * rules.FIELD_HEIGHT), rules.MIN_Y), rules.MAX_Y)
+    holes = rules.hole_slots(schedule.top[view["belt"]], schedule.bottom[view["belt"]])
+    clear = min((_nearest_clear_y(hole, waiting) for hole in holes), key=lambda y: abs(y - waiting))
+    if abs(clear - waiting) <= CORRECTION_REACH:
+        return _record(view, waiting, clear, [], BELT_HIT_TICK)
+    return _record(view, waiting, waiting, _struck(rules.SLOT_YS, waiting), BELT_HIT_TICK)
+
+
+def control_record(view: Json, skill: float, rng: RandomSource) -> Json:
+    """Wait in the middle, and dodge the volley with probability `skill`."""
+    waiting = rules.START_Y
+    final = waiting - (DODGE if rng.random() < skill else round(DODGE * 0.7 * rng.random()))
+    volley = (waiting + offset for offset in rules.VOLLEY_OFFSETS)
+    return _record(view, waiting, final, _struck(volley, final), VOLLEY_HIT_TICK)
+
+
+def _nearest_clear_y(hole: range, y: int) -> int:
+    highest = rules.SLOT_YS[hole.start - 1] + rules.HIT_RANGE if hole.start else rules.MIN_Y
+    return min(max(y, highest), rules.SLOT_YS[hole.stop] - rules.HIT_RANGE)
+
+
+def _struck(asteroid_ys: Iterable[int], y: int) -> list[int]:
+    return [slot for slot, asteroid_y in enumerate(asteroid_ys) if abs(asteroid_y - y) < rules.HIT_RANGE]
+
+
+def _glide(start: int, end: int, samples: int) -> list[int]:
+    return [start + (end - start) * sample // samples for sample in range(1, samples + 1)]
+
+
+def _record(view: Json, waiting: int, final: int, struck: list[int], hit_tick: int) -> Json:
+    trace = _glide(view["y"], waiting, _TRAVEL_SAMPLES)
+    trace += [waiting] * (rules.SAMPLES_PER_SECOND + _REACTION_SAMPLES)
+    trace += _glide(waiting, final, _CORRECTION_SAMPLES)
+    trace += [final] * (rules.SAMPLES - len(trace))
+
+    after_hits = min(view["integrity"] + hit_tick, rules.FULL_INTEGRITY) - rules.HIT_DAMAGE * len(struck)
+    lost = after_hits <= 0
+    ticks_survived = hit_tick if lost else rules.TRIAL_TICKS
+    return {
+        "belt": view["belt"],
+        "trace": trace,
+        "hits": [[hit_tick, slot] for slot in struck],
+        "integrity": 0 if lost else min(after_hits + rules.TRIAL_TICKS - hit_tick, rules.FULL_INTEGRITY),
+        "score": view["score"] + rules.TRIAL_POINTS * ticks_survived // rules.TRIAL_TICKS,
+        "frame_rate": 60.0,
+        "longest_frame_ms": 17,
+        "focus_losses": 0,
+        "seen_before": False,
+    }
