@@ -1,4 +1,4 @@
-"""The house style of every plot. Figures are made without pyplot, so no window or global state is involved."""
+"""The house style of every plot. Figures are made without pyplot, so they open no window."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

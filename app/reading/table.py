@@ -46,7 +46,7 @@ class Table:
         return f"{self.files[index]}, row {self.rows[index]}"
 
     def subset(self, keep: ArrayLike) -> "Table":
-        """The rows where `keep` is true. It shares this table's notes: add one that says what was left out."""
+        """The rows where `keep` is true. It shares this table's notes: add one saying what was left out."""
         mask = np.asarray(keep, dtype=bool)
         frame = self.frame[mask].reset_index(drop=True)
         return replace(self, frame=frame, rows=self.rows[mask], files=self.files[mask])

@@ -1,0 +1,28 @@
+"""How parameters vary among simulated people.
+
+A spread turns standard-normal scores into values and keeps their order, so that a correlation planted
+between scores carries over to the parameters.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import special
+
+Spread = Callable[[np.ndarray], np.ndarray]
+
+
+def uniform(low: float, high: float) -> Spread:
+    return lambda scores: low + (high - low) * special.ndtr(scores)
+
+
+def log_uniform(low: float, high: float) -> Spread:
+    return lambda scores: low * (high / low) ** special.ndtr(scores)
+
+
+def logit_normal(median: float, sd: float) -> Spread:
+    return lambda scores: special.expit(special.logit(median) + sd * scores)
+
+
+def constant(value: float) -> Spread:
+    return lambda scores: np.full(len(scores), float(value))
