@@ -1,0 +1,79 @@
+"""A task of numbered trials, played for points that convert to a bonus."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from pydantic import Field
+
+from app.steps import Column, Json, RecordT, Rejected, Schema, Step
+
+BRIEFING_MINUTES = 1.5
+
+TRIAL = Column("trial", "Trial number, from 1")
+DESIGN = Column("design", "The task's design, as set in the study file")
+POINTS = Column("points", "Points added to the total", units="points")
+TOTAL = Column("total", "The task's total of points afterwards", units="points")
+HIDDEN = Column("hidden", "The participant left the tab since the previous row", coding="0 no, 1 yes")
+RESPONSE_TIME = Column(
+    "rt", "From the choice appearing to the response, timed in the browser; empty after a reload", units="ms"
+)
+
+
+class PointsSettings(Schema):
+    bonus_per_100_points: float = Field(0.10, ge=0, le=100, multiple_of=0.01)
+    """Money paid for every 100 points, as the instructions will say. With 0 they promise no money."""
+
+
+class Response(Schema):
+    """What the browser measures about every choice."""
+
+    rt: float | None = Field(None, ge=0)
+    hidden: bool = False
+
+
+PointsSettingsT = TypeVar("PointsSettingsT", bound=PointsSettings)
+
+
+class PointsStep(Step[PointsSettingsT, RecordT]):
+    """The state holds the current `trial`, the `total`, and the `last` outcome until the next choice."""
+
+    @property
+    @abstractmethod
+    def trial_count(self) -> int: ...
+
+    def start(self) -> Json:
+        return {"trial": 1, "total": 0, "hidden": False, "last": None}
+
+    def finished(self, state: Json) -> bool:
+        return state["trial"] > self.trial_count
+
+    def after_response(self, state: Json, response: Response) -> Json:
+        """A copy of the state for the response to change."""
+        if self.finished(state):
+            raise Rejected("The task is over.")
+        return state | {"hidden": state["hidden"] or response.hidden, "last": None}
+
+    def progress(self, state: Json) -> float:
+        return (state["trial"] - 1) / self.trial_count
+
+    def bonus(self, state: Json) -> float:
+        return max(0, state["total"]) * self.settings.bonus_per_100_points / 100
+
+    def flags(self, state: Json) -> set[str]:
+        return {"hidden_tab"} if state["hidden"] else set()
+
+    def bonus_terms(self) -> str:
+        """What the points are worth, in Markdown for the instructions."""
+        rate = self.settings.bonus_per_100_points
+        if not rate:
+            return "Points don't change your pay, but please try to collect as many as you can."
+        return (
+            f"Your total becomes a bonus on top of your pay, at **{{currency}}{rate:.2f} for every 100 "
+            "points**. Every point counts towards it."
+        )
+
+
+def in_column_order(columns: Sequence[Column], row: Json) -> list[Any]:
+    """A row's values, with None for the columns that don't apply to it."""
+    return [row.get(column.name) for column in columns]

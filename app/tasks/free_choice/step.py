@@ -1,0 +1,149 @@
+"""The free-choice task as a step of a study. A trial is two records: an option, then an arm within it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+from pydantic import Field
+
+from app.steps import Briefing, Column, Json, Rejected
+from app.tasks.choices.points import BRIEFING_MINUTES, PointsSettings, PointsStep, Response, in_column_order
+from app.tasks.free_choice import instructions
+from app.tasks.free_choice.columns import COLUMNS, TABLE
+from app.tasks.free_choice.designs import (
+    ARMS,
+    DESIGNS,
+    FREE_ARMS,
+    POINTS_PER_REWARD,
+    SYMBOLS,
+    Design,
+    sides,
+    symbols,
+)
+
+SECONDS_A_TRIAL = 3.5
+OFFERS = {None: ("free", "fixed"), "free": FREE_ARMS, "fixed": ("fixed",)}  # by the option already taken
+
+
+class FreeChoiceSettings(PointsSettings):
+    design: Literal["blocks", "paper"] = "blocks"
+    """blocks: bandits worth learning about, new in each block. paper: every bandit is a coin toss."""
+
+    blocks: int | None = Field(None, ge=1, le=len(SYMBOLS) // len(ARMS))
+    """Leave out for the design's own number: blocks 10, paper 1."""
+
+    trials_per_block: int | None = Field(None, ge=1, le=1000)
+    """Leave out for the design's own number: blocks 15, paper 100."""
+
+    starting_points: int = Field(300, ge=0, le=100_000)
+    """Points given at the start, so that early losses cost something. They count towards the bonus."""
+
+
+class FreeChoiceRecord(Response):
+    choice: Literal["free", "fixed", "a", "b"]
+
+
+class FreeChoice(PointsStep[FreeChoiceSettings, FreeChoiceRecord]):
+    kind = "free-choice"
+    Settings = FreeChoiceSettings
+    Record = FreeChoiceRecord
+    script = "free_choice/task.js"
+
+    @property
+    def design(self) -> Design:
+        return DESIGNS[self.settings.design]
+
+    @property
+    def blocks(self) -> int:
+        return self.settings.blocks or len(self.design.block_means)
+
+    @property
+    def trials_per_block(self) -> int:
+        return self.settings.trials_per_block or self.design.trials_per_block
+
+    @property
+    def trial_count(self) -> int:
+        return self.blocks * self.trials_per_block
+
+    def title(self) -> str:
+        return "Boxes and tokens"
+
+    def minutes(self) -> float:
+        return BRIEFING_MINUTES + self.trial_count * SECONDS_A_TRIAL / 60
+
+    def briefing(self) -> Briefing:
+        settings = self.settings
+        return instructions.briefing(
+            settings.design, self.blocks, self.trials_per_block, settings.starting_points, self.bonus_terms()
+        )
+
+    def setup(self) -> Json:
+        return {
+            "blocks": self.blocks,
+            "trials_per_block": self.trials_per_block,
+            "shows_both": self.design.shows_both,
+        }
+
+    def block(self, trial: int) -> int:
+        return (trial - 1) // self.trials_per_block + 1
+
+    def scene(self, trial: int) -> Json:
+        block = self.block(trial)
+        return {"block": block, "symbols": symbols(self.seed, block), "sides": sides(self.seed, trial)}
+
+    def start(self) -> Json:
+        return super().start() | {"total": self.settings.starting_points, "option": None}
+
+    def apply(self, state: Json, record: FreeChoiceRecord) -> tuple[Json, Json]:
+        state = self.after_response(state, record)
+        trial, option = state["trial"], state["option"]
+        if record.choice not in OFFERS[option]:
+            raise Rejected(f"{record.choice!r} is not on offer.")
+        entry = {"trial": trial, "rt": record.rt, "hidden": int(record.hidden)}
+        if option is None:
+            return state | {"option": record.choice}, entry | {"option": record.choice}
+
+        arm = record.choice
+        means = self.design.means(self.seed, self.block(trial))
+        shown = OFFERS[option] if self.design.shows_both else (arm,)
+        outcomes = {each: self.design.points(self.seed, trial, each, means[each]) for each in shown}
+        total = state["total"] + outcomes[arm]
+        last = {"trial": trial, "option": option, "arm": arm, "outcomes": outcomes}
+        state |= {"trial": trial + 1, "option": None, "total": total, "last": last}
+        return state, entry | self.scene(trial) | {
+            "arm": arm,
+            "outcomes": outcomes,
+            "means": means,
+            "total": total,
+        }
+
+    def view(self, state: Json) -> Json:
+        last = state["last"]
+        return {
+            "trial": state["trial"],
+            "option": state["option"],
+            "total": state["total"],
+            "scene": None if self.finished(state) else self.scene(state["trial"]),
+            "last": last and last | {"scene": self.scene(last["trial"])},
+        }
+
+    def tables(self) -> dict[str, Sequence[Column]]:
+        return {TABLE: COLUMNS}
+
+    def rows(self, entries: Sequence[Json]) -> Iterator[tuple[str, Sequence[Any]]]:
+        for first, second in zip(entries[::2], entries[1::2], strict=False):
+            arm, outcomes = second["arm"], second["outcomes"]
+            row = second | {
+                "design": self.settings.design,
+                "free": int(first["option"] == "free"),
+                "reward": outcomes[arm] / POINTS_PER_REWARD,
+                **{f"reward_{each}": points / POINTS_PER_REWARD for each, points in outcomes.items()},
+                **{f"mean_{each}": mean for each, mean in second["means"].items()},
+                **{f"symbol_{each}": symbol for each, symbol in second["symbols"].items()},
+                "free_side": second["sides"]["free"],
+                "arm_side": second["sides"][arm],
+                "option_rt": first["rt"],
+                "arm_rt": second["rt"],
+                "points": outcomes[arm],
+                "hidden": first["hidden"] | second["hidden"],
+            }
+            yield TABLE, in_column_order(COLUMNS, row)
