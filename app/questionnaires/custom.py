@@ -1,0 +1,177 @@
+"""A researcher's own questionnaire: one TOML file in the study's questionnaires folder."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import Field, StringConstraints, ValidationError, model_validator
+
+from app.errors import WaryError
+from app.questionnaires.form import LARGEST_NUMBER, Form, Item, ItemType, Section, fingerprint
+from app.questionnaires.instruments import BY_PART, INSTRUMENTS, SCHIZOTYPY
+from app.questionnaires.keys import Key, Scale
+from app.steps import Schema
+
+FOLDER = "questionnaires"
+NAME = r"^[a-z][a-z0-9_]*$"
+LANGUAGE = r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$"
+
+Name = Annotated[str, Field(pattern=NAME)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Options = Annotated[tuple[Text, ...], Field(min_length=2, max_length=300)]
+Bound = Annotated[float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
+
+# A key that an item's type ignores is most likely a slip, so it is refused.
+KEYS_BY_TYPE = {
+    "likert": {"options", "reversed", "subscale", "expect"},
+    "choice": {"options", "expect"},
+    "slider": {"min", "max", "ends", "reversed", "subscale"},
+    "number": {"min", "max", "decimals", "units"},
+    "text": set(),
+}
+
+
+class Question(Schema):
+    text: Text
+    type: ItemType = "likert"
+    name: Name | None = None
+    options: Options | None = None
+    reversed: bool = False
+    subscale: Name | tuple[Name, ...] = ()
+    expect: Text | tuple[Text, ...] = ()
+    min: Bound | None = None
+    max: Bound | None = None
+    ends: tuple[Text, Text] | None = None
+    decimals: bool = False
+    units: str = ""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if unused := self.model_fields_set - {"text", "type", "name"} - KEYS_BY_TYPE[self.type]:
+            raise ValueError(f"a {self.type} item takes no {' or '.join(sorted(unused))}")
+        if self.expect and (self.reversed or self.subscale):
+            raise ValueError("an attention item is not scored, so it takes no reversed or subscale")
+        low, high = self.bounds
+        if low >= high:
+            raise ValueError("min must be below max")
+        if not self.decimals and (low % 1 or high % 1):
+            raise ValueError("min and max must be whole numbers")
+        return self
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        low, high = (0, 100) if self.type == "slider" else (-LARGEST_NUMBER, LARGEST_NUMBER)
+        return low if self.min is None else self.min, high if self.max is None else self.max
+
+
+class Definition(Schema):
+    title: Text
+    instructions: str = ""
+    language: Annotated[str, Field(pattern=LANGUAGE)] = "en"
+    options: Options | None = None
+    first_value: int = 1
+    total: bool = True
+    items: Annotated[tuple[Question, ...], Field(min_length=1, max_length=500)]
+
+    @model_validator(mode="after")
+    def _builds(self) -> Self:
+        form = self.form("")
+        names = [*(item.name for item in form.items), *(s.name for s in form.scales), "_wording", "_flags"]
+        if repeated := {name[1:] for name in names if names.count(name) > 1}:
+            raise ValueError(f"the name {min(repeated)} is taken: every item and subscale needs its own")
+        return self
+
+    def form(self, name: str) -> Form:
+        items: list[Item] = []
+        members: dict[str, list[Key]] = {}
+        for place, question in enumerate(self.items, 1):
+            # Attention items are counted apart, so that adding one renumbers nothing.
+            number = 1 + sum(bool(item.passing) == bool(question.expect) for item in items)
+            own_name = question.name or (f"attention{number}" if question.expect else number)
+            item = self._item(question, f"{name}_{own_name}", f"{self.title}: item {own_name}", place)
+            items.append(item)
+            key = Key(item.name, (item.name,), item.low, item.high, question.reversed)
+            if self.total and item.type == "likert" and not item.passing:
+                members.setdefault("", []).append(key)
+            for subscale in _several(question.subscale):
+                members.setdefault(subscale, []).append(key)
+            if question.reversed and not any(key in keys for keys in members.values()):
+                raise ValueError(f"item {place} is reversed but counts toward no score: give it a subscale")
+        scales = tuple(
+            Scale(f"{name}_{scale}" if scale else name, f"{self.title}: {scale or 'total'}", tuple(keys))
+            for scale, keys in sorted(members.items())
+        )
+        identity = fingerprint([self.title, self.instructions, *(item.shown() for item in items)])
+        return Form(
+            name, self.title, (Section(self.instructions, tuple(items)),), scales, identity, self.language
+        )
+
+    def _item(self, question: Question, name: str, meaning: str, place: int) -> Item:
+        if question.type not in ("likert", "choice"):
+            low, high = question.bounds
+            return Item(
+                name, meaning, question.text, question.type, low=low, high=high,
+                whole=not question.decimals, ends=question.ends or (), units=question.units,
+            )  # fmt: skip
+        options = question.options or self.options
+        if not options:
+            raise ValueError(f"item {place} needs options, of its own or at the top of the file")
+        if len(set(options)) < len(options):
+            raise ValueError(f"item {place} has the same option twice")
+        if unknown := set(_several(question.expect)) - set(options):
+            raise ValueError(f"item {place} expects “{min(unknown)}”, which is not among its options")
+        passing = tuple(options.index(option) + 1 for option in _several(question.expect))
+        values = range(self.first_value, self.first_value + len(options))
+        codes = tuple(values) if question.type == "likert" else options
+        return Item(
+            name,
+            meaning,
+            question.text,
+            question.type,
+            options,
+            codes,
+            values[0],
+            values[-1],
+            passing=passing,
+        )
+
+
+def _several(value: str | tuple[str, ...]) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(dict.fromkeys(value))
+
+
+def find(folder: Path, name: str) -> Definition:
+    files = {path.stem: path for path in sorted((folder / FOLDER).glob("*.toml"))}
+    if path := files.get(name):
+        return load(path)
+    raise WaryError(
+        f"There is no instrument “{name}”. Choose from {', '.join([*INSTRUMENTS, *files])}, "
+        f"or write your own as {FOLDER}/NAME.toml in the study folder."
+    )
+
+
+def load(path: Path) -> Definition:
+    if not re.match(NAME, path.stem):
+        raise WaryError(
+            f"{path.name} names its columns, so use lower-case letters, digits and _ in its name."
+        )
+    if path.stem in {*INSTRUMENTS, *BY_PART, SCHIZOTYPY.name}:
+        raise WaryError(f"{path.name} has a built-in instrument's name. Please rename it.")
+    try:
+        return Definition.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError as error:
+        raise WaryError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise WaryError(f"{path} is not valid TOML: {error}") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = " ".join(str(p + 1) if isinstance(p, int) else p for p in first["loc"][:3])
+        message = (
+            first["msg"]
+            .removeprefix("Value error, ")
+            .replace("Extra inputs are not permitted", "unknown key")
+        )
+        raise WaryError(
+            ": ".join(filter(None, (str(path), place.replace("items ", "item "), message)))
+        ) from error

@@ -1,0 +1,150 @@
+"""The step that pages through any form."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import Field, StrictFloat, StrictInt
+
+from app.questionnaires import quality
+from app.questionnaires.form import MAX_TEXT, STAND_IN, Form, Section, fingerprint
+from app.steps import Column, Json, Rejected, Schema, SettingsT, Step
+
+SECONDS_AN_ITEM = {"likert": 4.5, "choice": 5, "slider": 7, "number": 6, "text": 30}
+SECONDS_A_SECTION = 8
+
+Count = Annotated[int, Field(ge=0, lt=2**53)]
+
+ANSWERS_TABLE = "description-answers"
+ANSWER_COLUMNS = (
+    Column("item", "The question, named as in the participants table"),
+    Column("page", "The page of the form that it was on", coding="from 1"),
+    Column(
+        "option", "Position of the option chosen", coding="from 1; empty if blank or there are no options"
+    ),
+    Column("answer", "The raw answer, as in the participants table", coding="empty if blank or free text"),
+    Column("response_ms", "Time to its first answer, from the answer before or the page's start", "ms"),
+    Column("changes", "How many times the answer was changed"),
+    Column("page_ms", "Time spent on the page", "ms"),
+    Column("prompted", "Whether the person was reminded of blanks on the page", coding="0 no, 1 yes"),
+    Column("wording", "Identifies the exact wording shown", coding=f"a fingerprint, or {STAND_IN}"),
+)
+
+
+class Answer(Schema):
+    value: StrictInt | StrictFloat | Annotated[str, Field(max_length=MAX_TEXT)] | None = None
+    ms: Count | None = None  # from the page's start to the first answer
+    changes: Count = 0
+
+
+class PageRecord(Schema):
+    page: Count
+    answers: Annotated[list[Answer], Field(max_length=100)]  # in the page's order
+    ms: Count
+    prompted: bool = False
+    remarks: Annotated[str, Field(max_length=MAX_TEXT)] = ""  # the honeypot
+
+
+class FormStep(Step[SettingsT, PageRecord]):
+    Record = PageRecord
+    script = "forms/form.js"
+    template = "forms/page.html"
+
+    @abstractmethod
+    def build(self) -> Form: ...
+
+    def per_page(self) -> int:
+        return 10
+
+    @cached_property
+    def form(self) -> Form:
+        return self.build()
+
+    @cached_property
+    def pages(self) -> list[Section]:
+        return [page for section in self.form.sections for page in section.pages(self.per_page())]
+
+    def title(self) -> str:
+        return self.form.title
+
+    def minutes(self) -> float:
+        answering = sum(SECONDS_AN_ITEM[item.type] for item in self.form.items)
+        return (answering + SECONDS_A_SECTION * len(self.form.sections)) / 60
+
+    def setup(self) -> Json:
+        return {
+            "pages": len(self.pages),
+            "language": self.form.language,
+            "stand_in": self.form.wording == STAND_IN,
+            "max_text": MAX_TEXT,
+            # Keeps one person's unsent answers from the next person at the same browser.
+            "draft": fingerprint([self.seed, self.form.name]),
+        }
+
+    def start(self) -> Json:
+        return {"page": 0, "tally": quality.empty_tally()}
+
+    def apply(self, state: Json, record: PageRecord) -> tuple[Json, Json]:
+        if record.page != state["page"] or record.page >= len(self.pages):
+            raise Rejected("These answers are for another page.")
+        items = self.pages[record.page].items
+        if len(record.answers) != len(items):
+            raise Rejected(f"This page has {len(items)} questions, not {len(record.answers)}.")
+        entry = {
+            "page": record.page,
+            "wording": self.form.wording,
+            "ms": record.ms,
+            "prompted": record.prompted,
+            "honeypot": bool(record.remarks),
+            "answers": {
+                item.name: {"value": item.accept(answer.value), "ms": answer.ms, "changes": answer.changes}
+                for item, answer in zip(items, record.answers, strict=True)
+            },
+        }
+        return {"page": record.page + 1, "tally": quality.add_page(state["tally"], items, entry)}, entry
+
+    def view(self, state: Json) -> Json:
+        number = state["page"]
+        page = self.pages[number] if number < len(self.pages) else Section("", ())
+        return {
+            "page": number,
+            "instructions": page.instructions,
+            "questions": [i.shown() for i in page.items],
+        }
+
+    def progress(self, state: Json) -> float:
+        return state["page"] / len(self.pages)
+
+    def flags(self, state: Json) -> set[str]:
+        return quality.flags(self.form, state["tally"], finished=self.progress(state) == 1)
+
+    def failed_attention_checks(self, state: Json) -> int:
+        return state["tally"]["failed"]
+
+    def tables(self) -> dict[str, Sequence[Column]]:
+        return {ANSWERS_TABLE: ANSWER_COLUMNS}
+
+    def rows(self, entries: Sequence[Json]) -> Iterator[tuple[str, Sequence[Any]]]:
+        for entry in entries:
+            times = response_times(entry["answers"])
+            for item in self.pages[entry["page"]].items:
+                answer = entry["answers"][item.name]
+                option = answer["value"] if item.options else None
+                value = None if item.type == "text" else item.exported(answer["value"])
+                row = (item.name, entry["page"] + 1, option, value, times.get(item.name), answer["changes"])
+                yield ANSWERS_TABLE, (*row, entry["ms"], entry["prompted"], entry["wording"])
+
+    def person_columns(self) -> Sequence[Column]:
+        return self.form.columns()
+
+    def person_row(self, entries: Sequence[Json]) -> Json:
+        stored = {name: answer["value"] for entry in entries for name, answer in entry["answers"].items()}
+        return self.form.row(stored)
+
+
+def response_times(answers: Json) -> dict[str, int]:
+    """People answer in any order, so each item is timed from whichever answer came just before it."""
+    moments = sorted((answer["ms"], name) for name, answer in answers.items() if answer["ms"] is not None)
+    starts = [0, *(ms for ms, _ in moments)]
+    return {name: ms - start for (ms, name), start in zip(moments, starts, strict=False)}

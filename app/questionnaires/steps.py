@@ -1,0 +1,212 @@
+"""The kinds of step that are forms."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from app.errors import WaryError
+from app.questionnaires import custom, quality, wording
+from app.questionnaires.form import STAND_IN, Form, Item, Section, fingerprint
+from app.questionnaires.form_step import FormStep, PageRecord
+from app.questionnaires.instruments import INSTRUMENTS, Instrument
+from app.steps import Column, Json, Schema, Step
+
+Prefix = Annotated[str, Field(pattern=r"^([a-z][a-z0-9]*)?$")]
+Age = Annotated[int, Field(ge=5, le=120)]
+
+
+def prefixed(prefix: str, name: str) -> str:
+    return f"{prefix}_{name}" if prefix else name
+
+
+class QuestionnaireSettings(Schema):
+    instrument: str
+    """sticsa_trait, sticsa_state, ius12, ius27, sds, stai, ocir, lsas, bis, audit, eat, aes, or the name of
+    a file of your own in the study's questionnaires folder."""
+    attention_checks: tuple[wording.Check, ...] = ()
+    """Items to mix in: "instructed" (choose a named option), "infrequency" (a statement true of nobody)."""
+    per_page: Annotated[int, Field(ge=1, le=50)] = 8
+    """The most questions on one page. Each page is saved as it is finished."""
+    prefix: Prefix = ""
+    """To ask a questionnaire a second time, a word to put before its column names, such as "after"."""
+
+
+class Questionnaire(FormStep[QuestionnaireSettings]):
+    """A built-in instrument, or one of the researcher's own."""
+
+    kind = "questionnaire"
+    Settings = QuestionnaireSettings
+
+    @classmethod
+    def load_materials(cls, settings: QuestionnaireSettings, folder: Path) -> Json:
+        name, checks = settings.instrument, settings.attention_checks
+        if name not in INSTRUMENTS:
+            definition = custom.find(folder, name)
+            if checks:
+                raise WaryError(
+                    f"attention_checks is for built-in instruments. In {name}.toml, add an item with "
+                    '`expect = ["the right option"]` instead.'
+                )
+            return {"definition": definition.model_dump(mode="json", exclude_unset=True)}
+        text = wording.current(folder, INSTRUMENTS[name])
+        if len(set(checks)) < len(checks):
+            raise WaryError(f"attention_checks for {name} names the same check twice.")
+        if "infrequency" in checks and not text.infrequency:
+            raise WaryError(
+                f'An infrequency statement would not suit the options of {name}. Use "instructed".'
+            )
+        return {"wording": text.model_dump(mode="json")}
+
+    @property
+    def instrument(self) -> Instrument | None:
+        return INSTRUMENTS.get(self.settings.instrument)
+
+    @property
+    def text(self) -> wording.Wording:
+        return wording.Wording.model_validate(self.materials["wording"])
+
+    def build(self) -> Form:
+        if not self.instrument:
+            return custom.Definition.model_validate(self.materials["definition"]).form(self.default_name())
+        instrument, text = self.instrument, self.text
+        if text.stand_in and not self.simulated:
+            instrument = wording.disguised(instrument, text)
+        instrument = replace(instrument, name=prefixed(self.settings.prefix, instrument.name))
+        return wording.build_form(instrument, text, self.settings.attention_checks)
+
+    def default_name(self) -> str:
+        return prefixed(self.settings.prefix, self.settings.instrument)
+
+    def per_page(self) -> int:
+        return self.settings.per_page
+
+    def problems(self) -> list[str]:
+        if not self.instrument:
+            return []
+        name, text = self.instrument.name, self.text
+        if text.stand_in:
+            return [f"{name} has only stand-in wording: {wording.how_to_get(self.instrument)}."]
+        english = wording.stand_in(self.instrument)
+        return [
+            f"The {check} item of {name} is still in English. Translate its row in the wording sheet."
+            for check in self.settings.attention_checks
+            if not text.language.startswith("en") and getattr(text, check) == getattr(english, check)
+        ]
+
+    def person_columns(self) -> Sequence[Column]:
+        name = self.form.name
+        return [
+            *super().person_columns(),
+            Column(
+                f"{name}_wording",
+                "Identifies the exact wording shown",
+                coding=f"a fingerprint, or {STAND_IN}",
+            ),
+            Column(
+                f"{name}_flags", "Quality flags raised in this questionnaire", coding="separated by spaces"
+            ),
+        ]
+
+    def person_row(self, entries: Sequence[Json]) -> Json:
+        if not entries:
+            return {}
+        tally = quality.empty_tally()
+        for entry in entries:
+            tally = quality.add_page(tally, self.pages[entry["page"]].items, entry)
+        flags = quality.flags(self.form, tally, finished=len(entries) == len(self.pages))
+        return {
+            **super().person_row(entries),
+            f"{self.form.name}_wording": entries[0]["wording"],
+            f"{self.form.name}_flags": " ".join(sorted(flags)) or None,
+        }
+
+
+def fixed_form(name: str, title: str, instructions: str, *items: Item) -> Form:
+    identity = fingerprint([instructions, *(item.shown() for item in items)])
+    return Form(name, title, (Section(instructions, items),), wording=identity)
+
+
+class DemographicsSettings(Schema):
+    min_age: Age = 18
+    """Anyone younger is screened out. Participants are not told the limits."""
+    max_age: Age = 65
+    """Anyone older is screened out."""
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.min_age > self.max_age:
+            raise ValueError("min_age is above max_age")
+        return self
+
+
+class Demographics(FormStep[DemographicsSettings]):
+    """Age and sex."""
+
+    kind = "demographics"
+    Settings = DemographicsSettings
+
+    def build(self) -> Form:
+        age = Item("age", "Age", "How old are you?", "number", low=5, high=120, units="years", required=True)
+        options = ("Female", "Male", "Another answer", "Prefer not to say")
+        sex = Item("sex", "Sex", "What is your sex?", "choice", options, ("female", "male", "other", None))
+        return fixed_form(self.kind, "About you", "", age, sex)
+
+    def apply(self, state: Json, record: PageRecord) -> tuple[Json, Json]:
+        state, entry = super().apply(state, record)
+        eligible = self.settings.min_age <= entry["answers"]["age"]["value"] <= self.settings.max_age
+        return {**state, "eligible": eligible}, entry
+
+    def screens_out(self, state: Json) -> bool:
+        return not state.get("eligible", True)
+
+
+class RatingsSettings(Schema):
+    prefix: Prefix = ""
+    """To ask for the ratings a second time, a word to put before their column names, such as "second"."""
+
+
+class Ratings(FormStep[RatingsSettings]):
+    """How anxious and how motivated the game made the player, from 0 to 100."""
+
+    kind = "ratings"
+    Settings = RatingsSettings
+
+    def default_name(self) -> str:
+        return prefixed(self.settings.prefix, self.kind)
+
+    def build(self) -> Form:
+        def slider(name: str, meaning: str, text: str, feeling: str) -> Item:
+            ends = (f"Not at all {feeling}", f"Extremely {feeling}")
+            return Item(
+                prefixed(self.settings.prefix, name), meaning, text, "slider", low=0, high=100, ends=ends
+            )
+
+        return fixed_form(
+            self.default_name(),
+            "How was the game?",
+            "Click on each line, or use the arrow keys, to give your answer.",
+            slider(
+                "task_anxiety",
+                "Anxiety during the game",
+                "How anxious did the game make you feel?",
+                "anxious",
+            ),
+            slider(
+                "task_motivation",
+                "Motivation during the game",
+                "How motivated were you to avoid the asteroids?",
+                "motivated",
+            ),
+        )
+
+
+STEPS = (Questionnaire, Demographics, Ratings)
+
+
+def instruments_of(steps: Iterable[Step[Any, Any]]) -> list[str]:
+    """The built-in instruments that these steps ask, each once."""
+    asked = (step.instrument for step in steps if isinstance(step, Questionnaire))
+    return list(dict.fromkeys(instrument.name for instrument in asked if instrument))

@@ -1,0 +1,127 @@
+"""The wording of built-in instruments: a study's installed text, or else Wary's stand-ins."""
+
+import json
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from app.errors import WaryError
+from app.questionnaires.form import STAND_IN, Form, Item, Section, fingerprint
+from app.questionnaires.instruments import Instrument
+from app.steps import Json, Schema
+
+FILE = "wording.json"
+PUBLISHED_FILE = (
+    "https://github.com/tobywise/online-aversive-learning/blob/"
+    "0e332b9d653a3d7e808ff5c871aa5132582d6a8b/firebase/public/questionnaires_json.txt"
+)
+INSTRUCTED = "To show that you are reading, please choose “{option}” here."
+
+Check = Literal["instructed", "infrequency"]
+
+
+class Part(Schema):
+    instructions: str
+    options: tuple[str, ...]
+    items: dict[int, str]
+
+
+class Wording(Schema):
+    title: str
+    language: str = "en"
+    instructed: str = INSTRUCTED
+    infrequency: str = ""  # empty where no statement would suit the options
+    parts: tuple[Part, ...]
+    stand_in: str = ""  # the name that people's answers to stand-ins are exported under
+
+    @property
+    def served(self) -> list[int]:
+        """Half of a pair can't be scored, so it is not asked."""
+        return sorted(set.intersection(*(set(part.items) for part in self.parts)))
+
+    @property
+    def identity(self) -> str:
+        return STAND_IN if self.stand_in else fingerprint(self.model_dump(mode="json"))
+
+
+_STORE = TypeAdapter(dict[str, Wording])
+
+
+@cache
+def _stand_ins() -> Json:
+    return tomllib.loads(Path(__file__).with_name("stand_ins.toml").read_text(encoding="utf-8"))
+
+
+def stand_in(instrument: Instrument) -> Wording:
+    written = _stand_ins()[instrument.name]
+    items = dict(zip(instrument.items, written["items"], strict=True))
+    parts = tuple(Part(**part, items=items) for part in written["parts"])
+    infrequency = written.get("infrequency", "")
+    return Wording(title=written["title"], infrequency=infrequency, parts=parts, stand_in=written["name"])
+
+
+def installed(folder: Path) -> dict[str, Wording]:
+    path = folder / FILE
+    try:
+        return _STORE.validate_json(path.read_bytes()) if path.exists() else {}
+    except ValidationError as error:
+        raise WaryError(f"{path} is damaged. Delete it, then run `wary wording` with your sheet.") from error
+
+
+def current(folder: Path, instrument: Instrument) -> Wording:
+    return installed(folder).get(instrument.name) or stand_in(instrument)
+
+
+def save(folder: Path, wordings: Mapping[str, Wording]) -> None:
+    """Replace these instruments' wording in one move, since a running server may be reading the file."""
+    content = _STORE.dump_python({**installed(folder), **wordings}, mode="json")
+    draft = folder / f"{FILE}.new"
+    draft.write_text(json.dumps(content, ensure_ascii=False, indent=1), encoding="utf-8")
+    draft.replace(folder / FILE)
+
+
+def how_to_get(instrument: Instrument) -> str:
+    sheet = f"run `wary wording STUDY` and fill in the sheet from {instrument.source}"
+    if instrument.name == "ius27":  # the published study used the short form
+        return sheet
+    return f"download {PUBLISHED_FILE} and run `wary wording STUDY FILE`, or {sheet}"
+
+
+def attention_item(instrument: Instrument, wording: Wording, check: Check) -> Item:
+    options = wording.parts[0].options
+    if check == "instructed":
+        right = len(options) - 1  # neither an end nor the middle, where careless answers gather
+        text = wording.instructed.replace("{option}", options[right - 1])
+    else:
+        right, text = len(options) if instrument.most_first else 1, wording.infrequency
+    return Item(
+        f"{instrument.name}_{check}", f"Attention item ({check})", text, "likert", options, passing=(right,)
+    )
+
+
+def build_form(instrument: Instrument, wording: Wording, checks: Sequence[Check] = ()) -> Form:
+    served, codes = wording.served, tuple(instrument.codes)
+    sections = []
+    for stem, half, part in zip(instrument.parts, instrument.halves or ("",), wording.parts, strict=True):
+        items = [
+            Item(f"{stem}_{n}", f"{instrument.label}: {half} item {n}".replace("  ", " "), part.items[n],
+                 "likert", part.options, codes)
+            for n in served
+        ]  # fmt: skip
+        if not sections:
+            for place, check in reversed(list(enumerate(checks, 1))):
+                spread = -(-len(served) * place // (len(checks) + 1))
+                items.insert(spread, attention_item(instrument, wording, check))
+        sections.append(Section(part.instructions, tuple(items)))
+    scales = instrument.scales(served)
+    return Form(instrument.name, wording.title, tuple(sections), scales, wording.identity, wording.language)
+
+
+def disguised(instrument: Instrument, wording: Wording) -> Instrument:
+    """The same structure under the stand-in's name, so that no column claims to be the real thing."""
+    return replace(instrument, name=wording.stand_in, label="Stand-in statements, which measure nothing")

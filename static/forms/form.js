@@ -1,0 +1,114 @@
+/** Pages through a form that the server renders, sending each page's answers as it is finished. */
+
+import { Draft } from "./draft.js";
+import { Field } from "./fields.js";
+
+/** @typedef {{page: number, html: string, questions: import("./fields.js").Question[]}} View */
+
+/** @param {import("../shell/contract.js").Context<{draft: string}, View>} context */
+export async function play({ stage, setup, view, act, signal }) {
+  for (let done = false; !done; ) {
+    stage.innerHTML = view.html;
+    const form = /** @type {HTMLFormElement} */ (stage.querySelector("form"));
+    const draft = new Draft(`${setup.draft}/${view.page}`, view.questions.length);
+    const fields = [...form.querySelectorAll("fieldset")].map((set, i) => new Field(set, view.questions[i]));
+    for (const [index, field] of fields.entries()) connect(field, index, draft);
+    if (view.page > 0) form.querySelector("div")?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+
+    const keep = () => draft.keep();
+    addEventListener("pagehide", keep, { signal });
+    await submitted(form, fields, draft);
+    for (const control of form.querySelectorAll("fieldset, button")) control.setAttribute("disabled", "");
+    ({ view, done } = await act(record(view.page, form, fields, draft)));
+    removeEventListener("pagehide", keep);
+    draft.discard();
+  }
+}
+
+/** Keep a control and its entry in the draft alike. @param {Field} field @param {number} index @param {Draft} draft */
+function connect(field, index, draft) {
+  const entry = draft.entries[index];
+  let settled = entry.raw;
+  field.show(entry.raw);
+
+  /** @param {Event} event */
+  function answer({ target, type }) {
+    const { value } = /** @type {HTMLInputElement} */ (target);
+    if (type !== "input" && value !== settled) {
+      if (settled !== "") entry.changes += 1;
+      settled = value;
+    }
+    draft.set(index, value);
+    field.show(value);
+    // Not when a box is left: the page would shift under the pointer on its way to the button.
+    if (type === "input") field.mark("");
+  }
+  for (const input of field.inputs) {
+    input.addEventListener("input", answer);
+    input.addEventListener("change", answer);
+    // A click on the very middle moves nothing, so it fires neither of those.
+    if (input.type === "range") input.addEventListener("click", answer);
+  }
+}
+
+/**
+ * Resolves once the person has asked to go on and may.
+ * @param {HTMLFormElement} form @param {Field[]} fields @param {Draft} draft @returns {Promise<void>}
+ */
+function submitted(form, fields, draft) {
+  // Enter in a box or on an option would send a page that is half done; it moves to the next question instead.
+  form.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.target instanceof HTMLInputElement)) return;
+    const input = event.target;
+    const next = fields[fields.findIndex((field) => field.inputs.includes(input)) + 1];
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+  });
+  // The second half of a double click is neither an answer to the reminder nor meant for the next page.
+  form.querySelector("button")?.addEventListener("click", (event) => {
+    if (event.detail > 1) event.preventDefault();
+  });
+  return new Promise((resolve) => {
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      if (valid(fields, draft) && !remind(form, fields, draft)) resolve();
+    });
+  });
+}
+
+/** @param {Field[]} fields @param {Draft} draft */
+function valid(fields, draft) {
+  const invalid = fields.filter((field, index) => {
+    const problem = field.problem(draft.entries[index].raw);
+    if (problem) field.mark("invalid", problem);
+    return problem;
+  });
+  invalid[0]?.focus();
+  return invalid.length === 0;
+}
+
+/** Point out blanks, once a page. @param {HTMLFormElement} form @param {Field[]} fields @param {Draft} draft */
+function remind(form, fields, draft) {
+  const blank = fields.filter((field, index) => field.value(draft.entries[index].raw) === null);
+  if (blank.length === 0 || draft.prompted) return false;
+  draft.prompted = true;
+  draft.keep();
+  for (const field of blank) field.mark("blank", "Not answered. If you meant to skip it, just press Continue again.");
+  const reminder = /** @type {HTMLElement} */ (form.querySelector(".reminder"));
+  const count = blank.length === 1 ? "one question" : `${blank.length} questions`;
+  reminder.textContent = `You left ${count} blank. You can answer now, or press Continue to go on anyway.`;
+  blank[0].focus();
+  return true;
+}
+
+/** @param {number} page @param {HTMLFormElement} form @param {Field[]} fields @param {Draft} draft */
+function record(page, form, fields, draft) {
+  const answers = draft.entries.map(({ raw, ms, changes }, index) => {
+    const value = fields[index].value(raw);
+    return { value, ms: value === null ? null : ms, changes };
+  });
+  const remarks = /** @type {HTMLInputElement} */ (form.elements.namedItem("remarks")).value.slice(0, 100);
+  return { page, answers, ms: draft.ms, prompted: draft.prompted, remarks };
+}
