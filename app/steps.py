@@ -145,7 +145,7 @@ class Step(ABC, Generic[SettingsT, RecordT]):
     # Exporting
 
     def tables(self) -> dict[str, Sequence[Column]]:
-        """Trial-level tables by Psych-DS file stem, such as `task-bart`. `participant` and `step` are added."""
+        """Trial tables by Psych-DS file stem, such as `task-bart`. Export adds `participant`, `step`."""
         return {}
 
     def rows(self, entries: Sequence[Json]) -> Iterator[tuple[str, Sequence[Any]]]:

@@ -11,6 +11,7 @@
  * @property {HTMLElement} stage  An empty element that the module fills.
  * @property {Setup} setup  The step's `setup()`.
  * @property {View} view  The step's `view()` when `play` begins; `{html}` is added if it has a template.
+ * @property {string} currency  The symbol of the study's currency.
  * @property {(record: object) => Promise<{view: View, done: boolean}>} act  Sends one record and waits for the
  *   server's decision. While the connection is down the page says so and retries; this never rejects.
  * @property {(record: object) => void} save  Queues one record in the outbox, which outlives the page.

@@ -1,0 +1,24 @@
+"""What the commands on a study folder share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from flask import Flask
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+study_argument = click.argument("study", type=FOLDER)
+
+
+@contextmanager
+def opened(study: Path) -> Iterator["Flask"]:
+    """The study's application, with its database open."""
+    from app.factory import create_app
+
+    app = create_app(study)
+    with app.app_context():
+        yield app

@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import click
+
+from app.cli._study import FOLDER, opened, study_argument
+
+
+@click.command("export")
+@study_argument
+@click.option("--out", type=FOLDER, required=True, help="A new folder, or an earlier export to replace.")
+@click.option("--include-simulated", is_flag=True, help="Add runs made by `wary simulate`.")
+@click.option("--include-pilot", is_flag=True, help="Add pilot runs although the study has live ones.")
+@click.option("--include-free-text", is_flag=True, help="Add typed answers, which may identify people.")
+@click.option("--include-wording", is_flag=True, help="Put questionnaire wording in the codebook.")
+def command(study: Path, out: Path, **options: bool) -> None:
+    """Write the study's data as a Psych-DS dataset with a codebook."""
+    from app.export import ExportOptions, export_dataset
+
+    with opened(study):
+        summary = export_dataset(out, ExportOptions(**options))
+    click.echo("\n".join([f"Exported to {out}.", *summary.notes]))

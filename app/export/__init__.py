@@ -1,0 +1,5 @@
+"""A study's data as a Psych-DS dataset."""
+
+from app.export.dataset import ExportOptions, ExportSummary, export_dataset
+
+__all__ = ["ExportOptions", "ExportSummary", "export_dataset"]

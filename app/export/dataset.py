@@ -1,0 +1,135 @@
+"""Walk one snapshot of the database, a run at a time, so that memory stays flat."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import Connection, select
+
+from app.database import snapshot
+from app.errors import WaryError
+from app.export import description
+from app.export.people import People
+from app.export.sheets import Sheet
+from app.protocols import stored_protocol
+from app.runs import AnyRun, entries_of, plans_of, step_of
+from app.steps import Column
+from app.tables import Run
+
+PARTICIPANTS_FILE = "data/description-participants_data.csv"
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    include_simulated: bool = False
+    include_pilot: bool = False
+    include_free_text: bool = False
+    include_wording: bool = False
+
+
+@dataclass(frozen=True)
+class ExportSummary:
+    participants: int
+    notes: list[str]
+
+
+def export_dataset(
+    out: Path, options: ExportOptions, progress: Callable[[int, int], None] = lambda _done, _total: None
+) -> ExportSummary:
+    """Replaces an earlier export in `out` only once the new one is whole."""
+    earlier = _earlier_export(out)
+    with snapshot() as connection:
+        runs, left_out = _chosen_runs(connection, options)
+        out.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=out, prefix=".unfinished-") as scratch:
+            summary = _write(Path(scratch), connection, runs, options, left_out, progress)
+            for path in earlier:
+                path.unlink(missing_ok=True)
+            (out / "data").mkdir(exist_ok=True)
+            for path in [path for path in Path(scratch).rglob("*") if path.is_file()]:
+                path.replace(out / path.relative_to(scratch))
+    return summary
+
+
+def _earlier_export(out: Path) -> list[Path]:
+    if (out / PARTICIPANTS_FILE).exists() and (out / description.DESCRIPTION_FILE).exists():
+        return description.listed_files(out)
+    if any(out.glob("[!.]*")):
+        raise WaryError(f"{out} holds other files. Export to a new or empty folder.")
+    return []
+
+
+def _chosen_runs(connection: Connection, options: ExportOptions) -> tuple[Sequence[AnyRun], list[str]]:
+    columns = (column for column in Run.__table__.columns if column.name != "state")
+    runs = connection.execute(select(*columns).order_by(Run.id)).all()
+    counts = Counter(run.kind for run in runs)
+    wanted = {
+        "live": True,
+        "pilot": options.include_pilot or not counts["live"],
+        "simulated": options.include_simulated,
+    }
+    left_out = [
+        f"Left out: {count} {kind} run{'s' * (count > 1)} (--include-{kind} adds them)."
+        for kind, count in counts.items()
+        if not wanted[kind]
+    ]
+    chosen = [run for run in runs if wanted[run.kind]]
+    if not chosen:
+        raise WaryError(" ".join(["Nobody has taken part yet, so there is nothing to export.", *left_out]))
+    return chosen, left_out
+
+
+def _write(
+    folder: Path,
+    connection: Connection,
+    runs: Sequence[AnyRun],
+    options: ExportOptions,
+    left_out: list[str],
+    progress: Callable[[int, int], None],
+) -> ExportSummary:
+    (folder / "data").mkdir()
+    people = People(options.include_free_text)
+    sheets: dict[str, Sheet] = {}
+    with ExitStack() as open_files:
+
+        def sheet(stem: str, columns: Sequence[Column]) -> Sheet:
+            name = f"data/{stem}_data.csv"
+            if name not in sheets:
+                file = open_files.enter_context((folder / name).open("w", encoding="utf-8", newline=""))
+                sheets[name] = Sheet(file, columns, options.include_free_text)
+            return sheets[name]
+
+        for done, run in enumerate(runs, 1):
+            people.add_run(run)
+            plans = plans_of(run)
+            for index, entries in entries_of(connection, run).items():
+                step, name = step_of(run, index), plans[index].name
+                people.add_step(plans[index].column_prefix, step.person_columns(), step.person_row(entries))
+                for stem, rows in groupby(step.rows(entries), key=itemgetter(0)):
+                    sheet(stem, step.tables()[stem]).add(run.pseudonym, name, list(map(itemgetter(1), rows)))
+            progress(done, len(runs))
+
+    files = {PARTICIPANTS_FILE: people.write(folder / PARTICIPANTS_FILE)}
+    files |= {name: sheet.columns for name, sheet in sheets.items()}
+    notes = [_census(runs), *left_out]
+    if people.withheld:
+        notes.append(
+            f"Left out: free text in {', '.join(sorted(people.withheld))} (--include-free-text adds it)."
+        )
+    protocols = {run.protocol_id: stored_protocol(run.protocol_id) for run in runs}
+    description.write_codebook(folder, files, options.include_wording)
+    description.write_settings(folder, protocols)
+    description.write_description(folder, stored_protocol(runs[-1].protocol_id).details.title, notes, files)
+    return ExportSummary(len(runs), notes)
+
+
+def _census(runs: Sequence[AnyRun]) -> str:
+    kinds = ", ".join(f"{count} {kind}" for kind, count in Counter(run.kind for run in runs).items())
+    unfinished = sum(run.status != "complete" for run in runs)
+    excluded = sum(run.exclusion_reason is not None for run in runs)
+    return f"Runs: {kinds}. Marked as not complete: {unfinished}; as excluded: {excluded}."

@@ -1,0 +1,76 @@
+"""The files that describe a dataset: its Psych-DS metadata, codebook and study settings."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from app.steps import Column, Json
+from app.study.protocol import Protocol
+from app.writing import write_rows
+
+FORMAT_VERSION = 1
+DESCRIPTION_FILE = "dataset_description.json"
+
+
+def write_codebook(folder: Path, files: Mapping[str, Sequence[Column]], wording: bool) -> None:
+    rows = [("file", "column", "meaning", "units", "coding", "wording")]
+    rows += [
+        (name, column.name, column.meaning, column.units, column.coding, column.wording if wording else "")
+        for name, columns in files.items()
+        for column in columns
+    ]
+    write_rows(folder / "codebook.csv", (row if wording else row[:-1] for row in rows))
+
+
+def write_description(
+    folder: Path, title: str, notes: Sequence[str], files: Mapping[str, Sequence[Column]]
+) -> None:
+    variables = {column.name: column for columns in reversed(list(files.values())) for column in columns}
+    _write_json(
+        folder / DESCRIPTION_FILE,
+        {
+            "@context": "https://schema.org/",
+            "@type": "Dataset",
+            "name": title,
+            "description": " ".join([f"Data collected with Wary {version('wary')}.", *notes]),
+            "dateCreated": datetime.now(UTC).date().isoformat(),
+            "distribution": [
+                {"@type": "DataDownload", "contentUrl": name, "encodingFormat": "text/csv"} for name in files
+            ],
+            "variableMeasured": [
+                {"@type": "PropertyValue", "name": column.name, "description": column.meaning}
+                | ({"unitText": column.units} if column.units else {})
+                for column in variables.values()
+            ],
+        },
+    )
+
+
+def write_settings(folder: Path, protocols: Mapping[str, Protocol]) -> None:
+    versions = {f"v{protocol_id}": _publishable(protocol) for protocol_id, protocol in protocols.items()}
+    _write_json(folder / "study.json", {"format": FORMAT_VERSION, "protocols": versions})
+
+
+def _publishable(protocol: Protocol) -> Json:
+    """Without completion codes and credit links, which pay people, or materials, which may be licensed."""
+    return {
+        **protocol.details.model_dump(mode="json", exclude={"codes", "returns"}),
+        "consent": protocol.fill(protocol.consent),
+        "debrief": protocol.fill(protocol.debrief),
+        "conditions": {
+            name: [plan.model_dump(exclude={"materials"}) for plan in plans]
+            for name, plans in protocol.conditions.items()
+        },
+    }
+
+
+def listed_files(folder: Path) -> list[Path]:
+    """The data files of an earlier export in this folder."""
+    listed = json.loads((folder / DESCRIPTION_FILE).read_bytes()).get("distribution", [])
+    return [folder / "data" / Path(entry["contentUrl"]).name for entry in listed]
+
+
+def _write_json(path: Path, content: Json) -> None:
+    path.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")

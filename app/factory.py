@@ -1,0 +1,24 @@
+"""Assemble the Flask application for one study folder."""
+
+from pathlib import Path
+
+from flask import Flask
+
+from app import assets, participant, responses
+from app.database import open_database
+from app.paths import TEMPLATES
+from app.study.loading import require_study
+
+MAX_BODY_BYTES = 256 * 1024
+
+
+def create_app(folder: Path) -> Flask:
+    require_study(folder)
+    folder = folder.resolve()
+    app = Flask("wary", static_folder=None, template_folder=TEMPLATES, instance_path=str(folder))
+    app.config.update(STUDY_FOLDER=folder, MAX_CONTENT_LENGTH=MAX_BODY_BYTES)
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    open_database(app, folder)
+    for blueprint in (responses.blueprint, assets.blueprint, *participant.BLUEPRINTS):
+        app.register_blueprint(blueprint)
+    return app

@@ -1,0 +1,5 @@
+"""The participant's way through a study: entry, consent, steps, recording and completion."""
+
+from app.participant import api, entry, pages
+
+BLUEPRINTS = (entry.blueprint, pages.blueprint, api.blueprint)

@@ -1,0 +1,60 @@
+"""Proof that a request belongs to a run: a cookie for pages, and the same token in a header for uploads.
+
+A page keeps the token it was served with, so its uploads stay with its run whatever the cookie becomes.
+"""
+
+import hmac
+
+from flask import current_app, request
+from sqlalchemy import select
+from werkzeug import Response
+
+from app.tables import Run, db
+
+COOKIE_DAYS = 30
+
+
+def signature(purpose: str, value: str = "") -> str:
+    return hmac.digest(current_app.config["SECRET_KEY"].encode(), f"{purpose}:{value}".encode(), "sha256")[
+        :16
+    ].hex()
+
+
+def same_secret(given: str, expected: str) -> bool:
+    return hmac.compare_digest(given.encode(), expected.encode())
+
+
+def sign(purpose: str, value: str) -> str:
+    return f"{value}.{signature(purpose, value)}"
+
+
+def unsign(purpose: str, token: str) -> str | None:
+    value = token.rpartition(".")[0]
+    return value if same_secret(token, sign(purpose, value)) else None
+
+
+def run_token(run: Run) -> str:
+    return sign("run", run.pseudonym)
+
+
+def _cookie_name() -> str:
+    # Cookies ignore ports, so studies that share a host need names of their own.
+    return f"wary_run_{signature('cookie')[:8]}"
+
+
+def remember(response: Response, run: Run | None) -> Response:
+    response.set_cookie(
+        _cookie_name(),
+        run_token(run) if run else "",
+        max_age=COOKIE_DAYS * 86400 if run else 0,
+        path=request.script_root or "/",
+        secure=request.is_secure,
+        httponly=True,
+        samesite="Lax",
+    )
+    return response
+
+
+def remembered_run() -> Run | None:
+    pseudonym = unsign("run", request.cookies.get(_cookie_name(), ""))
+    return db.session.scalar(select(Run).filter_by(pseudonym=pseudonym)) if pseudonym else None

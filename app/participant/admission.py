@@ -1,0 +1,116 @@
+"""Who may start, and the making of their run."""
+
+import secrets
+import time
+from collections import Counter
+
+from flask import current_app
+from itsdangerous import BadData, URLSafeTimedSerializer
+from pydantic import BaseModel, Field
+from sqlalchemy import func, select
+
+from app.participant.codes import new_code, new_pseudonym
+from app.participant.place import Place
+from app.protocols import stored_protocol
+from app.recruiters import RECRUITERS, Arrival
+from app.responses import Refusal
+from app.runs import is_abandoned, step_of
+from app.study.protocol import Cell
+from app.study.schema import Details
+from app.tables import Identity, Run, RunKind, Study, db
+
+TICKET_SECONDS = 86400
+NOT_LIVE = {
+    "pilot": ("This study has not opened yet", "Nothing was started or stored. Please try again later."),
+    "paused": (
+        "This study is paused",
+        "It takes no new participants just now. Nothing was started or stored.",
+    ),
+    "closed": ("This study has closed", "It takes no more participants. Nothing was started or stored."),
+}
+
+
+class Ticket(BaseModel):
+    """An arrival, carried by the consent form itself, so that the server holds nothing before consent."""
+
+    arrival: Arrival
+    kind: RunKind
+    protocol_id: str
+    seed: int | None = None  # only a simulation chooses its own: a browser must never learn it
+    nonce: str = Field(default_factory=lambda: secrets.token_hex(16))
+
+    def signed(self) -> str:
+        return _serializer().dumps(self.model_dump())
+
+    @classmethod
+    def verified(cls, text: str) -> "Ticket":
+        try:
+            return cls(**_serializer().loads(text, max_age=TICKET_SECONDS))
+        except BadData:
+            message = "Please open the study's link again. Nothing was stored."
+            raise Refusal(400, "stale_form", "This page is out of date", message) from None
+
+
+def _serializer() -> URLSafeTimedSerializer:
+    return URLSafeTimedSerializer(current_app.config["SECRET_KEY"], salt="ticket")
+
+
+def filled_cells(kind: RunKind, details: Details) -> Counter[Cell]:
+    """Runs that hold a place: not screened out, excluded or abandoned."""
+    counts = db.session.execute(
+        select(Run.condition, Run.step_order, func.count())
+        .where(Run.kind == kind, Run.status != "screened_out", Run.exclusion_reason.is_(None))
+        .where(~is_abandoned(details))
+        .group_by(Run.condition, Run.step_order)
+    )
+    return Counter({Cell(condition, order): count for condition, order, count in counts})
+
+
+def require_room(ticket: Ticket, study: Study) -> None:
+    if ticket.kind == "simulated" or (ticket.kind == "pilot" and study.status != "closed"):
+        return
+    details = stored_protocol(str(study.protocol_id)).details
+    if study.status != "live":
+        raise Refusal(403, "not_live", *NOT_LIVE[study.status], contact=details.contact)
+    if ticket.arrival.recruiter not in details.recruiter:
+        platforms = " or ".join(RECRUITERS[name].label for name in details.recruiter)
+        message = f"Please open the study from the link you were given ({platforms}), so that we can pay you."
+        raise Refusal(
+            403, "wrong_link", "This link does not say who you are", message, contact=details.contact
+        )
+    if details.quota and filled_cells("live", details).total() >= details.quota:
+        message = "All its places are taken. Nothing was started or stored. A place may come free later."
+        raise Refusal(403, "full", "This study is full", message, contact=details.contact)
+
+
+def add_run(ticket: Ticket, automated: bool) -> Run:
+    """The caller holds the study's lock, so two arrivals never take the same last place."""
+    protocol = stored_protocol(ticket.protocol_id)
+    filled = filled_cells(ticket.kind, protocol.details)
+    seed = secrets.randbits(53) if ticket.seed is None else ticket.seed
+    cells = protocol.cells()
+    fewest = min(filled[cell] for cell in cells)
+    emptiest = [cell for cell in cells if filled[cell] == fewest]
+    now = time.time()
+    run = Run(
+        pseudonym=new_pseudonym(),
+        kind=ticket.kind,
+        status="in_progress",
+        ticket=ticket.nonce,
+        resume_code=new_code(),
+        receipt_code=new_code(),
+        protocol_id=ticket.protocol_id,
+        seed=seed,
+        step_index=0,
+        flags="automation" if automated else "",
+        consented_at=now,
+        last_seen_at=now,
+        **emptiest[seed % len(emptiest)]._asdict(),
+    )
+    for column, value in Place.at_start(step_of(run, 0)).columns().items():
+        setattr(run, column, value)
+    db.session.add(run)
+    db.session.flush()
+    if ticket.arrival.person_id:
+        db.session.add(Identity(run_id=run.id, **ticket.arrival._asdict()))
+    return run

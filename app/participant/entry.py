@@ -1,0 +1,138 @@
+"""From a recruitment link to a run: the device check, consent, and coming back."""
+
+from urllib.parse import urlencode
+
+from flask import Blueprint, make_response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import select
+
+from app.database import lock_study, the_study
+from app.errors import WaryError
+from app.participant.access import remember, remembered_run, same_secret, signature, unsign
+from app.participant.admission import Ticket, add_run, require_room
+from app.participant.codes import tidy_code
+from app.participant.pages import exit_page
+from app.protocols import current_protocol, stored_protocol
+from app.recruiters import MTURK_PREVIEW, RECRUITERS, Arrival, Outcome, read_link
+from app.responses import Refusal
+from app.study.protocol import step_kinds
+from app.study.schema import Details
+from app.tables import Identity, Run, RunKind, db
+
+blueprint = Blueprint("entry", __name__)
+
+
+def recruitment_link(base_url: str, recruiter: str, pilot: bool = False) -> str:
+    parts = (urlencode({"pilot": signature("pilot")}) if pilot else "", RECRUITERS[recruiter].link_query)
+    query = "&".join(part for part in parts if part)
+    return f"{base_url}?{query}" if query else base_url
+
+
+@blueprint.get("/")
+def arrive() -> ResponseReturnValue:
+    protocol_id, protocol = current_protocol()
+    details = protocol.details
+    if request.args.get("assignmentId") == MTURK_PREVIEW:
+        message = f"This study takes about {protocol.minutes:.0f} minutes. Accept the HIT to begin."
+        raise Refusal(200, "preview", details.title, message, contact=details.contact)
+    try:
+        arrival = read_link(request.args)
+    except WaryError as error:
+        message = f"{error} Please open the study from its page on the recruitment site. Nothing was stored."
+        raise Refusal(400, "bad_link", "This link is incomplete", message, contact=details.contact) from None
+
+    seed = unsign("simulate", request.args.get("simulate", ""))
+    if "simulate" in request.args and not seed:
+        raise Refusal(
+            403, "other_study", "This server runs another study", "The simulation's key is not ours."
+        )
+    kind: RunKind = "simulated" if seed else _kind_of(arrival, details)
+    ticket = Ticket(arrival=arrival, kind=kind, protocol_id=protocol_id, seed=int(seed) if seed else None)
+    if run := _earlier_run(ticket, details):
+        return _welcome_back(run)
+    require_room(ticket, the_study())
+    return _consent_page(ticket)
+
+
+def _kind_of(arrival: Arrival, details: Details) -> RunKind:
+    pilot_link = same_secret(request.args.get("pilot", ""), signature("pilot"))
+    trying_out = the_study().status == "pilot" and (details.demo or not arrival.person_id)
+    return "pilot" if pilot_link or trying_out else "live"
+
+
+def _earlier_run(ticket: Ticket, details: Details) -> Run | None:
+    """The run that this visitor has shown to be theirs. An ID alone shows nothing."""
+    arrival, in_cookie = ticket.arrival, remembered_run()
+    if not arrival.person_id:
+        # A researcher who piloted in this browser is still new to the live study, and the other way round.
+        return in_cookie if in_cookie and in_cookie.kind == ticket.kind else None
+    known = db.session.scalar(
+        select(Identity).filter_by(recruiter=arrival.recruiter, person_id=arrival.person_id)
+    )
+    if not known:
+        return None
+    same_session = known.session_id and same_secret(arrival.session_id, known.session_id)
+    if same_session or (in_cookie and in_cookie.id == known.run_id):
+        return db.session.get(Run, known.run_id)
+    message = "To carry on, use the browser that you began in, or enter your resume code."
+    raise Refusal(
+        403, "already_started", "This ID has already started", message, contact=details.contact, resume=True
+    )
+
+
+def _welcome_back(run: Run) -> ResponseReturnValue:
+    # A page, not a redirect: browsers may withhold cookies along a redirect that began on another site.
+    protocol = stored_protocol(run.protocol_id)
+    anonymous = db.session.get(Identity, run.id) is None
+    page = render_template("participant/welcome_back.html", protocol=protocol, run=run, anonymous=anonymous)
+    return remember(make_response(page), run)
+
+
+def _consent_page(ticket: Ticket, unticked: bool = False) -> str:
+    protocol = stored_protocol(ticket.protocol_id)
+    return render_template(
+        "participant/consent.html",
+        protocol=protocol,
+        ticket=ticket,
+        needs_keyboard=any(step_kinds()[plan.kind].needs_keyboard for plan in protocol.all_plans),
+        unticked=unticked,
+    )
+
+
+@blueprint.post("/consent")
+def consent() -> ResponseReturnValue:
+    ticket = Ticket.verified(request.form.get("ticket", ""))
+    details = stored_protocol(ticket.protocol_id).details
+    if set(request.form.getlist("agree")) != {str(n) for n in range(len(details.consent_statements))}:
+        return _consent_page(ticket, unticked=True), 400
+
+    study = lock_study()
+    run = db.session.scalar(select(Run).filter_by(ticket=ticket.nonce)) or _earlier_run(ticket, details)
+    if not run:
+        require_room(ticket, study)
+        run = add_run(ticket, automated=request.form.get("automated") == "true")
+    pseudonym = run.pseudonym
+    db.session.commit()
+    return remember(redirect(url_for("pages.begin", pseudonym=pseudonym), 303), run)
+
+
+@blueprint.post("/leave/<any(no_consent, wrong_device):outcome>")
+def leave(outcome: Outcome) -> str:
+    ticket = Ticket.verified(request.form.get("ticket", ""))
+    return exit_page(stored_protocol(ticket.protocol_id), ticket.arrival, outcome)
+
+
+@blueprint.route("/resume", methods=["GET", "POST"])
+def resume() -> ResponseReturnValue:
+    typed = request.form.get("code")
+    if typed and (run := db.session.scalar(select(Run).filter_by(resume_code=tidy_code(typed)))):
+        return remember(redirect(url_for("pages.current", pseudonym=run.pseudonym), 303), run)
+    page = render_template("participant/resume.html", protocol=current_protocol()[1], wrong=typed is not None)
+    return page, 200 if typed is None else 400
+
+
+@blueprint.post("/someone-else")
+def someone_else() -> ResponseReturnValue:
+    """Lets the next person at a shared computer start a run of their own."""
+    pilot = request.form.get("pilot") or None
+    return remember(redirect(url_for(".arrive", pilot=pilot), 303), None)

@@ -1,0 +1,115 @@
+"""The pages of a run that has begun."""
+
+from dataclasses import asdict
+
+from flask import Blueprint, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from app.database import the_study
+from app.participant.access import remembered_run, run_token
+from app.protocols import current_protocol, stored_protocol
+from app.recruiters import RECRUITERS, Arrival, Outcome
+from app.responses import Refusal, markdown
+from app.runs import plans_of, step_of
+from app.steps import Json
+from app.study.protocol import AnyStep, Protocol
+from app.tables import Identity, Run, db
+
+blueprint = Blueprint("pages", __name__, url_prefix="/run/<pseudonym>")
+
+
+def own_run(pseudonym: str) -> Run:
+    """The address names the run too, so a tab can't slip into the run of a later visitor."""
+    run = remembered_run()
+    if run and run.pseudonym == pseudonym:
+        return run
+    message = (
+        "This browser has no cookie for your run: cookies may be blocked, or someone else has started here "
+        "since. Allow cookies for this site, then open your study link again or enter your resume code. "
+        "Your progress is safe."
+    )
+    contact = current_protocol()[1].details.contact
+    raise Refusal(403, "no_cookie", "We can't tell that it's you", message, contact=contact, resume=True)
+
+
+@blueprint.get("/begin")
+def begin(pseudonym: str) -> str:
+    run = own_run(pseudonym)
+    return render_template("participant/begin.html", run=run, protocol=stored_protocol(run.protocol_id))
+
+
+@blueprint.get("")
+def current(pseudonym: str) -> ResponseReturnValue:
+    run = own_run(pseudonym)
+    protocol = stored_protocol(run.protocol_id)
+    if run.status == "screened_out":
+        return redirect(url_for(".finish", pseudonym=pseudonym))
+    if run.status == "complete":
+        return render_template("participant/debrief.html", run=run, protocol=protocol)
+    if the_study().status == "closed" and run.kind != "simulated":
+        message = "What you did is saved. Please get in touch to be paid for your time."
+        raise Refusal(403, "closed", "This study has closed", message, contact=protocol.details.contact)
+
+    minutes = [plan.minutes for plan in plans_of(run)]
+    link = {
+        "open": url_for("api.open_step"),
+        "records": url_for("api.records"),
+        "token": run_token(run),
+        "step": run.step_index,
+        "outbox": f"wary:{run.pseudonym}:{run.step_index}",
+    }
+    return step_page(
+        protocol,
+        step_of(run, run.step_index),
+        link,
+        span=(sum(minutes[: run.step_index]) / sum(minutes), minutes[run.step_index] / sum(minutes)),
+        position=f"Part {run.step_index + 1} of {len(minutes)}",
+        run=run,
+    )
+
+
+def step_page(
+    protocol: Protocol, step: AnyStep, link: Json, span: tuple[float, float], position: str, run: Run | None
+) -> str:
+    """`span` is where the step starts on the progress bar, and its share of it."""
+    briefing = step.briefing()
+    page = {
+        "title": step.title(),
+        "link": link,
+        "span": span,
+        "setup": step.setup(),
+        "currency": protocol.details.pay.symbol,
+        "briefing": briefing
+        and {
+            "pages": [markdown(protocol.fill(text)) for text in briefing.pages],
+            "questions": [asdict(question) for question in briefing.questions],
+        },
+    }
+    return render_template(
+        "participant/step.html", protocol=protocol, step=step, page=page, position=position, run=run
+    )
+
+
+@blueprint.get("/finish")
+def finish(pseudonym: str) -> ResponseReturnValue:
+    run = own_run(pseudonym)
+    if run.status == "in_progress":
+        return redirect(url_for(".current", pseudonym=pseudonym))
+    identity = db.session.get(Identity, run.id)
+    arrival = Arrival(identity.recruiter, identity.person_id) if identity else Arrival()
+    outcome: Outcome = "completed" if run.status == "complete" else "screened_out"
+    return exit_page(stored_protocol(run.protocol_id), arrival, outcome, run)
+
+
+def exit_page(protocol: Protocol, arrival: Arrival, outcome: Outcome, run: Run | None = None) -> str:
+    recruiter = RECRUITERS[arrival.recruiter]
+    has_codes = outcome == "completed" or outcome in recruiter.needed_codes
+    return render_template(
+        "participant/exit.html",
+        protocol=protocol,
+        run=run,
+        outcome=outcome,
+        platform=recruiter.label if arrival.person_id else None,
+        code=getattr(protocol.details.codes, outcome) if has_codes else None,
+        exit_url=recruiter.exit_url(protocol.details, outcome, arrival.person_id),
+    )

@@ -1,0 +1,86 @@
+"""A place within a step, and how numbered records move it on. No storage here, so previews use it too."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import Field, ValidationError
+from pydantic_core import to_json
+
+from app.responses import Refusal
+from app.steps import Json, Rejected, Schema
+from app.study.protocol import AnyStep
+
+BRIEFING_SEQ = 0
+MANY_ATTEMPTS = 3
+
+
+class BriefingRecord(Schema):
+    attempts: int = Field(ge=1, le=10_000)
+
+
+class Numbered(Schema):
+    """A record, or else the text of one that was rejected, so that those behind it can go on."""
+
+    seq: int = Field(ge=0, le=1_000_000)
+    data: Any = None
+    unreadable: str | None = Field(None, max_length=8192)
+
+
+@dataclass
+class Place:
+    step: AnyStep
+    next_seq: int
+    state: Json
+    flags: set[str] = field(default_factory=set)
+    accepted: list[Json] = field(default_factory=list)  # rows for the records table
+
+    @classmethod
+    def at_start(cls, step: AnyStep) -> "Place":
+        return cls(step, BRIEFING_SEQ if step.briefing() else BRIEFING_SEQ + 1, step.start())
+
+    @property
+    def done(self) -> bool:
+        return self.step.progress(self.state) >= 1
+
+    def columns(self) -> Json:
+        return {"next_seq": self.next_seq, "state": to_json(self.state).decode()}
+
+    def advance(self, records: Sequence[Numbered]) -> Refusal | None:
+        """Take records up to the first bad one, whose refusal is returned. Repeats change nothing."""
+        for record in records:
+            if record.seq < self.next_seq:
+                continue
+            if record.seq > self.next_seq or self.done:
+                message = f"Record {record.seq} came out of turn."
+                return Refusal(409, "out_of_order", "Out of order", message, expected=self.next_seq)
+            try:
+                entry = self._take(record)
+            except (Rejected, ValidationError) as error:
+                return Refusal(422, "rejected", "Rejected", explain(error), seq=record.seq)
+            skipped = record.unreadable is not None
+            self.accepted.append({"seq": record.seq, "entry": to_json(entry).decode(), "skipped": skipped})
+            self.next_seq += 1
+        return None
+
+    def _take(self, record: Numbered) -> Any:
+        if record.seq == BRIEFING_SEQ:
+            if record.unreadable is not None:
+                raise Rejected("The comprehension check can't be skipped.")
+            briefing = BriefingRecord.model_validate(record.data)
+            if briefing.attempts >= MANY_ATTEMPTS:
+                self.flags.add("comprehension")
+            return briefing
+        if record.unreadable is not None:
+            self.state = self.step.skip(self.state)
+            self.flags.add("skipped_record")
+            return record.unreadable
+        self.state, entry = self.step.apply(self.state, self.step.Record.model_validate(record.data))
+        return entry
+
+
+def explain(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    first = error.errors(include_input=False, include_url=False)[0]
+    return f"{'.'.join(map(str, first['loc'])) or 'body':.100}: {first['msg']}"

@@ -1,0 +1,104 @@
+"""Commit a page's uploads. This is the server's hot path: one read, then one short write."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic_core import from_json
+from sqlalchemy import Connection, Row, bindparam, insert, select, update
+
+from app.participant.place import Numbered, Place
+from app.responses import Refusal
+from app.runs import plans_of, step_of
+from app.steps import Json
+from app.tables import FinishedStep, Record, Run, db
+
+_READ_RUN = select(Run.__table__).where(Run.pseudonym == bindparam("pseudonym"))
+_ADD_RECORDS = insert(Record)
+# Matches nothing if another request moved the run, or another page took it over, since it was read.
+_MOVE_RUN = update(Run).where(
+    Run.id == bindparam("run"),
+    Run.step_index == bindparam("from_step"),
+    Run.next_seq == bindparam("from_seq"),
+    Run.writer == bindparam("by_writer"),
+)
+
+
+def claim(pseudonym: str, step_index: int, writer: str) -> None:
+    """Make this page the run's only writer, unless it shows a step that is over."""
+    with db.engine.begin() as connection:
+        connection.execute(
+            update(Run)
+            .where(Run.pseudonym == pseudonym, Run.step_index == step_index, Run.status == "in_progress")
+            .values(writer=writer, last_seen_at=time.time())
+        )
+
+
+def record(pseudonym: str, step_index: int, writer: str, records: Sequence[Numbered]) -> Place:
+    """The place after these records, returned only once they are committed."""
+    with db.engine.connect() as connection:
+        while True:
+            run = connection.execute(_READ_RUN, {"pseudonym": pseudonym}).first()
+            if run is None:
+                raise Refusal(410, "gone", "Withdrawn", "This run no longer exists.")
+            if step_index < run.step_index:
+                return _finished_place(connection, run, step_index)
+            if step_index > run.step_index or run.status != "in_progress":
+                raise Refusal(409, "out_of_order", "Out of order", "The run has not reached this step.")
+            if writer != run.writer:
+                raise Refusal(409, "taken_over", "Open elsewhere", "The study is open in another window.")
+
+            place = Place(step_of(run, step_index), run.next_seq, from_json(run.state))
+            refusal = place.advance(records)
+            if place.accepted and not _commit(connection, run, place):
+                continue
+            if refusal:
+                raise refusal
+            return place
+
+
+def _finished_place(connection: Connection, run: Row[Any], step_index: int) -> Place:
+    """For a page whose last acknowledgement was lost."""
+    state = connection.scalars(
+        select(FinishedStep.state).filter_by(run_id=run.id, step_index=step_index)
+    ).one()
+    return Place(step_of(run, step_index), next_seq=-1, state=from_json(state))
+
+
+def _commit(connection: Connection, run: Row[Any], place: Place) -> bool:
+    now = time.time()
+    done = place.done
+    # A step's concerns may pass (a ship that has not moved yet), so they count once it is over.
+    flags = place.flags.union(run.flags.split(), place.step.flags(place.state) if done else ())
+    changes = place.columns() | {"last_seen_at": now, "flags": " ".join(sorted(flags))}
+    if done:
+        changes |= _after_step(run, place, now)
+    guard = {"run": run.id, "from_step": run.step_index, "from_seq": run.next_seq, "by_writer": run.writer}
+    if not connection.execute(_MOVE_RUN, changes | guard).rowcount:
+        connection.rollback()
+        return False
+
+    key = {"run_id": run.id, "step_index": run.step_index}
+    connection.execute(_ADD_RECORDS, [row | key | {"received_at": now} for row in place.accepted])
+    if done:
+        connection.execute(
+            insert(FinishedStep).values(
+                **key,
+                name=plans_of(run)[run.step_index].name,
+                state=place.columns()["state"],
+                failed_attention_checks=place.step.failed_attention_checks(place.state),
+                finished_at=now,
+            )
+        )
+    connection.commit()
+    return True
+
+
+def _after_step(run: Row[Any], place: Place, now: float) -> Json:
+    following = run.step_index + 1
+    changes: Json = {"step_index": following, "bonus": run.bonus + place.step.bonus(place.state)}
+    if place.step.screens_out(place.state):
+        return changes | {"status": "screened_out", "finished_at": now}
+    if following == len(plans_of(run)):
+        return changes | {"status": "complete", "finished_at": now}
+    return changes | Place.at_start(step_of(run, following)).columns()

@@ -1,0 +1,114 @@
+"""Recruitment platforms: how their links name a person, and where that person goes afterwards."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from app.errors import WaryError
+from app.study.schema import Codes, Details
+
+Outcome = Literal["completed", "no_consent", "wrong_device", "screened_out"]
+
+ID_PATTERN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+MTURK_PREVIEW = "ASSIGNMENT_ID_NOT_AVAILABLE"
+
+
+class Arrival(NamedTuple):
+    """Who a link says that its visitor is."""
+
+    recruiter: str = "plain"
+    person_id: str = ""
+    session_id: str = ""
+    study_id: str = ""
+
+
+@dataclass(frozen=True)
+class Recruiter:
+    label: str
+    parameters: tuple[str, ...]  # in the order of Arrival: person, session, study
+    link_query: str = ""  # empty where the platform adds the parameters itself
+    needed_codes: tuple[str, ...] = ("completed",)
+
+    def exit_url(self, details: Details, outcome: Outcome, person_id: str) -> str | None:
+        return None
+
+    def problems(self, details: Details) -> list[str]:
+        return [
+            f"study.toml: codes.{name} is empty. Copy that completion code from your {self.label} study."
+            for name in self.needed_codes
+            if not getattr(details.codes, name)
+        ]
+
+
+class Prolific(Recruiter):
+    def exit_url(self, details: Details, outcome: Outcome, person_id: str) -> str | None:
+        code = getattr(details.codes, outcome)
+        return f"https://app.prolific.com/submissions/complete?cc={code}" if code else None
+
+    def problems(self, details: Details) -> list[str]:
+        found = super().problems(details)
+        if (
+            details.codes.completed
+            and list(details.codes.model_dump().values()).count(details.codes.completed) > 1
+        ):
+            found.append(
+                "study.toml: codes.completed must differ from the other codes, which anyone can get."
+            )
+        return found
+
+
+class Sona(Recruiter):
+    def exit_url(self, details: Details, outcome: Outcome, person_id: str) -> str | None:
+        if outcome != "completed" or not details.returns.sona:
+            return None
+        address = urlsplit(str(details.returns.sona))
+        query = dict(parse_qsl(address.query)) | {"survey_code": person_id}
+        return address._replace(query=urlencode(query)).geturl()
+
+    def problems(self, details: Details) -> list[str]:
+        if "credit_token=" in str(details.returns.sona):
+            return []
+        return ["study.toml: returns.sona needs SONA's client-side completion URL, with its credit_token."]
+
+
+class Connect(Recruiter):
+    def exit_url(self, details: Details, outcome: Outcome, person_id: str) -> str | None:
+        # Connect counts anyone who follows the redirect as complete.
+        return str(details.returns.connect) if outcome == "completed" and details.returns.connect else None
+
+    def problems(self, details: Details) -> list[str]:
+        return [] if details.returns.connect else super().problems(details)
+
+
+RECRUITERS: dict[str, Recruiter] = {
+    "prolific": Prolific(
+        "Prolific",
+        ("PROLIFIC_PID", "SESSION_ID", "STUDY_ID"),
+        "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}",
+        tuple(Codes.model_fields),
+    ),
+    "sona": Sona("SONA", ("sona_id",), "sona_id=%SURVEY_CODE%"),
+    "connect": Connect("CloudResearch Connect", ("participantId", "assignmentId", "projectId")),
+    "mturk": Recruiter("MTurk", ("workerId", "assignmentId", "hitId")),
+    "plain": Recruiter("Plain link", (), needed_codes=()),
+}
+
+
+def read_link(query: Mapping[str, str]) -> Arrival:
+    """Raises WaryError, in words for the participant, if the link is a recruiter's but names nobody."""
+    given = {key.lower(): value.strip() for key, value in query.items()}
+    # assignmentId belongs to two platforms, so the one with more of its parameters present wins.
+    name, recruiter = max(RECRUITERS.items(), key=lambda r: sum(p.lower() in given for p in r[1].parameters))
+    values = {p: given.get(p.lower()) for p in recruiter.parameters}
+    if all(value is None for value in values.values()):
+        return Arrival()
+    if not values[recruiter.parameters[0]]:
+        raise WaryError(f"The link has no {recruiter.parameters[0]}, so we can't tell who to pay.")
+    for parameter, value in values.items():
+        if value and not ID_PATTERN.fullmatch(value):
+            raise WaryError(
+                f"The link's {parameter} was not filled in with a real ID: it says “{value:.70}”."
+            )
+    return Arrival(name, *(value or "" for value in values.values()))

@@ -1,0 +1,64 @@
+"""What every response has in common: its security headers and the shape of its errors."""
+
+from typing import Any
+
+from flask import Blueprint, Response, current_app, render_template, request
+from flask.typing import ResponseReturnValue
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from sqlalchemy import exc
+from werkzeug.exceptions import HTTPException
+
+blueprint = Blueprint("responses", __name__)
+
+SAFE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+class Refusal(Exception):
+    """An answer of no, with a `code` for scripts and a message for people."""
+
+    def __init__(self, status: int, code: str, title: str, message: str, **details: Any) -> None:
+        super().__init__(message)
+        self.status, self.code, self.title, self.message, self.details = status, code, title, message, details
+
+
+@blueprint.app_template_filter()
+def markdown(text: str) -> Markup:
+    return Markup(_MARKDOWN.render(text))
+
+
+@blueprint.after_app_request
+def add_safe_headers(response: Response) -> Response:
+    for name, value in SAFE_HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
+
+
+@blueprint.app_errorhandler(Refusal)
+def refuse(refusal: Refusal) -> ResponseReturnValue:
+    if request.is_json or request.path.startswith("/api/"):
+        return {
+            "error": {"code": refusal.code, "message": refusal.message, **refusal.details}
+        }, refusal.status
+    return render_template("refusal.html", refusal=refusal), refusal.status
+
+
+@blueprint.app_errorhandler(HTTPException)
+def refuse_request(error: HTTPException) -> ResponseReturnValue:
+    code = error.name.lower().replace(" ", "_")
+    return refuse(Refusal(error.code or 500, code, error.name, error.description or ""))
+
+
+@blueprint.app_errorhandler(exc.OperationalError)
+@blueprint.app_errorhandler(exc.TimeoutError)
+def refuse_for_now(error: exc.SQLAlchemyError) -> ResponseReturnValue:
+    current_app.logger.error("The database is unavailable: %s", getattr(error, "orig", error))
+    message = "We can't reach our records just now. Nothing is lost: please try again in a moment."
+    return refuse(Refusal(503, "unavailable", "Please try again", message))

@@ -1,0 +1,67 @@
+"""Take simulated people through a study."""
+
+from collections.abc import Callable, Iterator
+from itertools import count, islice
+
+import httpx
+from flask import Flask
+from sqlalchemy import select
+
+from app.errors import WaryError
+from app.participant.access import sign
+from app.participant.api import MAX_RECORDS
+from app.participant.place import BRIEFING_SEQ
+from app.runs import step_of
+from app.simulation.visitor import Visitor
+from app.steps import Json
+from app.study.protocol import AnyStep
+from app.tables import Run, db
+
+Player = Callable[[Json], Json]
+
+
+def in_process_client(app: Flask) -> httpx.Client:
+    return httpx.Client(transport=httpx.WSGITransport(app), base_url="http://localhost/")
+
+
+def records_of(step: AnyStep, player: Player) -> Iterator[Json]:
+    """A player's numbered records for a whole step. The player sees only views, as a browser does.
+
+    The step is played here and again on the server, from the same seed, so that uploads can go in batches.
+    """
+    if step.briefing():
+        yield {"seq": BRIEFING_SEQ, "data": {"attempts": 1}}
+    state = step.start()
+    for seq in count(BRIEFING_SEQ + 1):
+        if step.progress(state) >= 1:
+            return
+        record = player(step.view(state))
+        state, _ = step.apply(state, step.Record.model_validate(record))
+        yield {"seq": seq, "data": record}
+
+
+def run_of(visitor: Visitor) -> Run:
+    run = db.session.scalar(select(Run).filter_by(pseudonym=visitor.pseudonym))
+    if run is None:
+        raise WaryError("That server keeps its data elsewhere, so it is not serving this study folder.")
+    db.session.close()
+    return run
+
+
+def play_step(visitor: Visitor, step: AnyStep, player: Player) -> None:
+    visitor.post("open").raise_for_status()
+    records = records_of(step, player)
+    while batch := list(islice(records, MAX_RECORDS)):
+        visitor.post("records", batch).raise_for_status()
+
+
+def simulate_run(client: httpx.Client, seed: int, player_for: Callable[[AnyStep], Player]) -> str:
+    """Returns the run's pseudonym. Needs the study's application context."""
+    client.cookies.clear()
+    visitor = Visitor(client)
+    visitor.consent(visitor.consent_form({"simulate": sign("simulate", str(seed))}))
+    run = run_of(visitor)
+    while visitor.load_step():
+        step = step_of(run, visitor.link["step"])
+        play_step(visitor, step, player_for(step))
+    return visitor.pseudonym

@@ -1,0 +1,1 @@
+"""A study folder: its files, and the frozen protocol that they describe."""

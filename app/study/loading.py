@@ -1,0 +1,122 @@
+"""Read a study folder into a protocol."""
+
+import tomllib
+from collections import Counter
+from itertools import groupby
+from pathlib import Path
+
+from app.errors import WaryError
+from app.steps import Json
+from app.study.columns import RUN_COLUMNS
+from app.study.mistakes import suggestion, validated
+from app.study.protocol import NO_CONDITION, Protocol, StepPlan, step_kinds
+from app.study.schema import Details, StepEntry, StudyFile
+
+STUDY_FILE = "study.toml"
+MAX_FILE_BYTES = 1_000_000
+
+
+def require_study(folder: Path) -> None:
+    if not (folder / STUDY_FILE).is_file():
+        raise WaryError(f"{folder} has no {STUDY_FILE}. `wary init {folder}` makes a new study there.")
+
+
+def load_protocol(folder: Path) -> Protocol:
+    require_study(folder)
+    file = validated(StudyFile, _read_toml(folder / STUDY_FILE), STUDY_FILE)
+    plans = [_plan(entry, {}, folder, f"{STUDY_FILE}, step {n}") for n, entry in enumerate(file.steps, 1)]
+    _check_names(file, plans)
+    return Protocol(
+        details=Details(**{key: getattr(file, key) for key in Details.model_fields}),
+        consent=_read_text(folder / "consent.md"),
+        debrief=_read_text(folder / "debrief.md"),
+        conditions={name: _condition(name, file, plans, folder) for name in file.conditions}
+        or {NO_CONDITION: _with_distinct_columns(plans)},
+    )
+
+
+def _read_text(path: Path) -> str:
+    if not path.is_file():
+        raise WaryError(f"{path} is missing.")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise WaryError(f"{path.name} is over the limit of 1 MB.")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise WaryError(f"{path.name} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+
+
+def _read_toml(path: Path) -> Json:
+    try:
+        return tomllib.loads(_read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise WaryError(
+            f"{path.name}: {error}. Lines look like key = value, text goes in straight quotes "
+            '("like this"), decimals take a point (1.5), and notes start with #.'
+        ) from None
+    except RecursionError:
+        raise WaryError(f"{path.name} is nested too deeply.") from None
+
+
+def _plan(entry: StepEntry, overrides: Json, folder: Path, where: str) -> StepPlan:
+    kinds = step_kinds()
+    if entry.kind not in kinds:
+        raise WaryError(f"{where}: kind = {entry.kind!r} is unknown. {suggestion(entry.kind, kinds)}")
+    kind = kinds[entry.kind]
+    where = f"{where} ({entry.kind})"
+    settings = validated(kind.Settings, (entry.model_extra or {}) | overrides, where)
+    try:
+        materials = kind.load_materials(settings, folder)
+    except WaryError as error:
+        raise WaryError(f"{where}: {error}") from None
+    name = entry.name or kind(settings, materials, seed=0).default_name()
+    return StepPlan(
+        name=name,
+        kind=entry.kind,
+        block=entry.block or name,
+        settings=settings.model_dump(mode="json"),
+        materials=materials,
+    )
+
+
+def _condition(name: str, file: StudyFile, plans: list[StepPlan], folder: Path) -> list[StepPlan]:
+    overrides = file.conditions[name]
+    chosen = []
+    for entry, plan in zip(file.steps, plans, strict=True):
+        if plan.name in overrides:
+            named = entry.model_copy(update={"name": plan.name})
+            plan = _plan(named, overrides[plan.name], folder, f"{STUDY_FILE}, conditions.{name}.{plan.name}")
+        if entry.only is None or name in entry.only:
+            chosen.append(plan.model_copy())
+    if not chosen:
+        raise WaryError(f"{STUDY_FILE}: the condition {name} has no steps.")
+    return _with_distinct_columns(chosen)
+
+
+def _with_distinct_columns(plans: list[StepPlan]) -> list[StepPlan]:
+    taken = {column.name for column in RUN_COLUMNS}
+    for plan in plans:
+        names = {column.name for column in plan.build().person_columns()}
+        if names & taken:
+            plan.column_prefix = f"{plan.name.replace('-', '_')}_"
+        taken |= {plan.column_prefix + name for name in names}
+    return plans
+
+
+def _check_names(file: StudyFile, plans: list[StepPlan]) -> None:
+    names = [plan.name for plan in plans]
+    blocks = [block for block, _ in groupby(plan.block for plan in plans)]
+    for repeated, problem in (
+        (names, 'two steps are named {}. Give one of them its own name = "…"'),
+        (blocks, "the steps of block {} must follow one another"),
+    ):
+        [(name, count)] = Counter(repeated).most_common(1)
+        if count > 1:
+            raise WaryError(f"{STUDY_FILE}: {problem.format(name)}.")
+
+    references = [("counterbalance", name, blocks) for name in file.counterbalance]
+    references += [("only", name, list(file.conditions)) for step in file.steps for name in step.only or ()]
+    references += [(f"conditions.{c}", name, names) for c, steps in file.conditions.items() for name in steps]
+    for key, name, known in references:
+        if name not in known:
+            raise WaryError(f"{STUDY_FILE}: {key} names {name}, which is unknown. {suggestion(name, known)}")

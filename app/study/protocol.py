@@ -1,0 +1,102 @@
+"""A protocol: everything a run needs from the study folder, frozen, so that later edits can't reach it."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import permutations
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from app.questionnaires.steps import STEPS as FORM_STEPS
+from app.steps import Json, Schema, Step
+from app.study.schema import Details
+from app.tasks import task_steps
+
+AnyStep = Step[Any, Any]
+NO_CONDITION = ""
+
+
+@cache
+def step_kinds() -> dict[str, type[AnyStep]]:
+    return {step.kind: step for step in FORM_STEPS} | task_steps()
+
+
+class StepPlan(BaseModel):
+    name: str
+    kind: str
+    block: str
+    settings: Json
+    materials: Json
+    column_prefix: str = ""  # keeps a repeated task's per-person columns apart from the first one's
+
+    @cached_property
+    def _parsed_settings(self) -> Schema:
+        return step_kinds()[self.kind].Settings.model_validate(self.settings)
+
+    def build(self, seed: int = 0, simulated: bool = False) -> AnyStep:
+        return step_kinds()[self.kind](self._parsed_settings, self.materials, seed, simulated)
+
+    @cached_property
+    def minutes(self) -> float:
+        return self.build().minutes()
+
+
+class Cell(NamedTuple):
+    """A condition and an order of steps, their names joined by spaces."""
+
+    condition: str
+    step_order: str
+
+
+class Protocol(BaseModel):
+    details: Details
+    consent: str
+    debrief: str
+    conditions: dict[str, list[StepPlan]]
+
+    @cached_property
+    def id(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
+
+    @property
+    def all_plans(self) -> list[StepPlan]:
+        return [plan for plans in self.conditions.values() for plan in plans]
+
+    @property
+    def minutes(self) -> float:
+        return max(sum(plan.minutes for plan in plans) for plans in self.conditions.values())
+
+    def plans(self, cell: Cell) -> list[StepPlan]:
+        by_name = {plan.name: plan for plan in self.conditions[cell.condition]}
+        return [by_name[name] for name in cell.step_order.split()]
+
+    def cells(self) -> list[Cell]:
+        return [
+            Cell(condition, order)
+            for condition, plans in self.conditions.items()
+            for order in _orders(plans, self.details.counterbalance)
+        ]
+
+    def fill(self, markdown: str) -> str:
+        """Put the study's own details into a page's placeholders."""
+        values = {
+            "title": self.details.title,
+            "contact": self.details.contact,
+            "currency": self.details.pay.symbol,
+            "reward": f"{self.details.pay.symbol}{self.details.pay.reward:.2f}",
+            "minutes": str(max(1, round(self.minutes))),
+        }
+        for name, value in values.items():
+            markdown = markdown.replace(f"{{{name}}}", value)
+        return markdown
+
+
+def _orders(plans: Sequence[StepPlan], counterbalanced: Sequence[str]) -> list[str]:
+    """Every way for the counterbalanced blocks to trade places while the others stay."""
+    blocks: dict[str, list[str]] = {}
+    for plan in plans:
+        blocks.setdefault(plan.block, []).append(plan.name)
+    moving = [block for block in blocks if block in counterbalanced]
+    swaps = (dict(zip(moving, arrangement, strict=True)) for arrangement in permutations(moving))
+    return [" ".join(name for block in blocks for name in blocks[swap.get(block, block)]) for swap in swaps]

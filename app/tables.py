@@ -1,0 +1,123 @@
+"""The database's tables. Times are seconds since 1970, UTC."""
+
+from typing import Literal
+
+from flask_sqlalchemy import SQLAlchemy
+from sqlalchemy import BigInteger, Double, ForeignKey, MetaData, Text, UniqueConstraint
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, registry
+
+StudyStatus = Literal["pilot", "live", "paused", "closed"]
+RunKind = Literal["live", "pilot", "simulated"]
+RunStatus = Literal["in_progress", "complete", "screened_out"]
+
+
+class Base(DeclarativeBase):
+    registry = registry(
+        type_annotation_map={float: Double} | dict.fromkeys((str, StudyStatus, RunKind, RunStatus), Text)
+    )
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(column_0_label)s",
+            "uq": "uq_%(table_name)s_%(column_0_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+
+
+db = SQLAlchemy(model_class=Base)
+
+
+def _run_key() -> Mapped[int]:
+    return mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+
+
+class ProtocolRow(Base):
+    """A version of the study, never changed once stored."""
+
+    __tablename__ = "protocols"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    content: Mapped[str]
+    created_at: Mapped[float]
+
+
+class Study(Base):
+    """A single row. Keeping the secret here lets several servers share a study."""
+
+    __tablename__ = "study"
+
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    secret: Mapped[str]
+    status: Mapped[StudyStatus]
+    protocol_id: Mapped[str | None] = mapped_column(ForeignKey("protocols.id"))
+
+
+class Run(Base):
+    """One person's way through the study, and their place in it."""
+
+    __tablename__ = "runs"
+    __table_args__ = ({"sqlite_autoincrement": True},)  # an erased run's id is never given out again
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    pseudonym: Mapped[str] = mapped_column(unique=True)
+    kind: Mapped[RunKind]
+    status: Mapped[RunStatus]
+    ticket: Mapped[str] = mapped_column(unique=True)  # of the consent form, so sending it twice makes one run
+    resume_code: Mapped[str] = mapped_column(unique=True)
+    receipt_code: Mapped[str] = mapped_column(unique=True)
+
+    protocol_id: Mapped[str] = mapped_column(ForeignKey("protocols.id"))  # holds the consent text agreed to
+    condition: Mapped[str]
+    step_order: Mapped[str]
+    seed: Mapped[int] = mapped_column(BigInteger)
+
+    step_index: Mapped[int]
+    next_seq: Mapped[int]
+    state: Mapped[str]
+    writer: Mapped[str] = mapped_column(default="")  # the one page that may upload
+
+    flags: Mapped[str] = mapped_column(default="")  # names from FLAGS, joined by spaces
+    bonus: Mapped[float] = mapped_column(default=0)  # of finished steps, before the cap
+    exclusion_reason: Mapped[str | None]
+
+    consented_at: Mapped[float]
+    last_seen_at: Mapped[float]
+    finished_at: Mapped[float | None]
+
+
+class Identity(Base):
+    """The recruiter's name for a run's person. No export joins this table."""
+
+    __tablename__ = "identities"
+    __table_args__ = (UniqueConstraint("recruiter", "person_id"),)
+
+    run_id: Mapped[int] = _run_key()
+    recruiter: Mapped[str]
+    person_id: Mapped[str]
+    session_id: Mapped[str]
+    study_id: Mapped[str]
+
+
+class Record(Base):
+    """Append-only. Number 0 of a step is its comprehension check."""
+
+    __tablename__ = "records"
+
+    run_id: Mapped[int] = _run_key()
+    step_index: Mapped[int] = mapped_column(primary_key=True)
+    seq: Mapped[int] = mapped_column(primary_key=True)
+    entry: Mapped[str]
+    skipped: Mapped[bool]  # the entry is then the unreadable text, kept as it came
+    received_at: Mapped[float]
+
+
+class FinishedStep(Base):
+    __tablename__ = "finished_steps"
+
+    run_id: Mapped[int] = _run_key()
+    step_index: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    state: Mapped[str]
+    failed_attention_checks: Mapped[int]
+    finished_at: Mapped[float]

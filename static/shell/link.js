@@ -1,0 +1,174 @@
+/**
+ * The page's line to the server. Records leave in order and are sent until acknowledged.
+ *
+ * Events: "change" when `reply`, `failing` or `pending` changes; "taken-over" when another page has the run;
+ * "lost" when the page and the server disagree about the place, so that only a reload helps.
+ *
+ * @typedef {{open: string, records: string, token: string, step: number, outbox: string | null}} Address
+ * @typedef {{next_seq: number, view: any, progress: number, done: boolean, token?: string}} Reply
+ * @typedef {{code: string, seq?: number}} Refusal
+ * @typedef {import("./outbox.js").Numbered} Numbered
+ */
+import { nextEvent, sleep } from "./dom.js";
+import { Outbox } from "./outbox.js";
+
+const BATCH_CHARACTERS = 48_000;
+const BATCH_RECORDS = 100;
+const UNREADABLE_CHARACTERS = 8000;
+const TIMEOUT_MS = 20_000;
+const LONGEST_PAUSE_MS = 5000;
+/** Answers that sending the same request again won't change. */
+const FINAL_STATUSES = [400, 403, 409, 410, 413, 422];
+
+export class Link extends EventTarget {
+  /** @type {Reply} */
+  reply = { next_seq: 0, view: null, progress: 0, done: false };
+  failing = false;
+  #address;
+  #outbox;
+  #writer = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  #batchRecords = BATCH_RECORDS;
+  #draining = false;
+  #stopped = false;
+
+  /** @param {Address} address */
+  constructor(address) {
+    super();
+    this.#address = address;
+    if (address.outbox) {
+      // Tells this browser's older pages at once, even offline, before they write to the same outbox.
+      const pages = new BroadcastChannel(address.outbox);
+      pages.onmessage = () => this.#stop("taken-over");
+      pages.postMessage("opened");
+    }
+    this.#outbox = new Outbox(address.outbox);
+  }
+
+  get pending() {
+    return this.#stopped ? 0 : this.#outbox.records.length;
+  }
+
+  /** Take over the run, and send what an earlier page left behind. */
+  async open() {
+    const answer = await this.#post(this.#address.open, []);
+    if ("code" in answer) this.#stop(answer.code === "taken_over" ? "taken-over" : "lost");
+    else this.#acknowledge(answer);
+    this.#drain();
+    await this.settled();
+  }
+
+  /** @param {object} data */
+  add(data) {
+    if (this.#stopped || this.reply.done) return;
+    const { records } = this.#outbox;
+    const seq = Math.max(this.reply.next_seq, (records.at(-1)?.seq ?? -1) + 1);
+    this.#outbox.replace([...records, { seq, data }]);
+    this.#drain();
+  }
+
+  /** Resolves once every record is acknowledged, and never after the link has stopped. */
+  async settled() {
+    while (this.pending || this.#stopped) await nextEvent(this, "change");
+    return this.reply;
+  }
+
+  async #drain() {
+    if (this.#draining) return;
+    this.#draining = true;
+    while (this.pending) {
+      const batch = this.#nextBatch();
+      const answer = await this.#post(this.#address.records, batch);
+      if (this.#stopped) break;
+      if ("code" in answer) this.#recover(answer, batch);
+      else this.#acknowledge(answer);
+    }
+    this.#draining = false;
+  }
+
+  #nextBatch() {
+    let characters = 0;
+    return this.#outbox.records.slice(0, this.#batchRecords).filter((record, index) => {
+      characters += JSON.stringify(record).length;
+      return index === 0 || characters <= BATCH_CHARACTERS;
+    });
+  }
+
+  /** @param {Reply} reply */
+  #acknowledge(reply) {
+    this.reply = reply;
+    this.#address.token = reply.token ?? this.#address.token;
+    this.#outbox.replace(reply.done ? [] : this.#outbox.records.filter(({ seq }) => seq >= reply.next_seq));
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /**
+   * @param {Refusal} refusal
+   * @param {Numbered[]} batch
+   */
+  #recover(refusal, batch) {
+    if (refusal.code === "taken_over") return this.#stop("taken-over");
+    if (refusal.code === "forbidden") return this.#stop("lost");
+    const unparsed = refusal.code === "malformed" || refusal.code === "too_large";
+    if (unparsed && batch.length > 1) {
+      this.#batchRecords = Math.ceil(batch.length / 2);
+      return;
+    }
+    const bad = unparsed ? batch[0] : batch.find(({ seq }) => seq === refusal.seq);
+    if (!bad?.data) {
+      this.#outbox.replace([]);
+      return this.#stop("lost");
+    }
+    // The server keeps the text and moves on, so that one bad record can't hold up the rest.
+    const unreadable = JSON.stringify(bad.data)
+      .slice(0, UNREADABLE_CHARACTERS)
+      .replace(/[^ -~]/g, "?");
+    this.#outbox.replace(this.#outbox.records.map((r) => (r === bad ? { seq: r.seq, unreadable } : r)));
+  }
+
+  /**
+   * @param {string} url
+   * @param {Numbered[]} records
+   * @returns {Promise<Reply | Refusal>}
+   */
+  async #post(url, records) {
+    for (let pause = 250; !this.#stopped; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+      const answer = await this.#attempt(url, records).catch(() => null);
+      if (this.failing !== !answer) {
+        this.failing = !answer;
+        this.dispatchEvent(new Event("change"));
+      }
+      if (answer) return answer;
+      await Promise.race([sleep(pause * (0.5 + Math.random())), nextEvent(window, "online")]);
+    }
+    return { code: "stopped" };
+  }
+
+  /**
+   * Null unless Wary itself answered: a hotel's sign-in page can return any status.
+   *
+   * @param {string} url
+   * @param {Numbered[]} records
+   * @returns {Promise<Reply | Refusal | null>}
+   */
+  async #attempt(url, records) {
+    const response = await fetch(url, {
+      method: "POST",
+      headers: { "Content-Type": "application/json", "Wary-Token": this.#address.token },
+      body: JSON.stringify({ step: this.#address.step, writer: this.#writer, records }),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    if (response.status === 413) return { code: "too_large" };
+    const body = await response.json();
+    if (response.ok) return "next_seq" in body ? body : null;
+    return FINAL_STATUSES.includes(response.status) && body.error.code ? body.error : null;
+  }
+
+  /** @param {"taken-over" | "lost"} reason */
+  #stop(reason) {
+    if (this.#stopped) return;
+    this.#stopped = true;
+    this.failing = false;
+    this.dispatchEvent(new Event("change"));
+    this.dispatchEvent(new Event(reason));
+  }
+}

@@ -1,0 +1,13 @@
+import shutil
+
+VIEWPORT = {"width": 1280, "height": 650}
+# No name resolves, so a test can't reach a recruiter's site or anything else off this machine.
+ARGUMENTS = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost", "--disable-quic"]
+
+
+def installed_chromium():
+    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=installed_chromium(), args=ARGUMENTS)

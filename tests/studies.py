@@ -1,0 +1,101 @@
+"""Small study folders, and ways to take part in them without a browser."""
+
+import csv
+import json
+
+from app.database import lock_study
+from app.simulation.playing import in_process_client, records_of, run_of
+from app.simulation.visitor import Visitor
+from app.tables import db
+
+DETAILS = {
+    "title": "Test study",
+    "contact": "lab@example.org",
+    "recruiter": ["prolific", "plain"],
+    "consent_statements": ["I have read this.", "I agree."],
+    "codes": {
+        "completed": "C0MPLETE",
+        "no_consent": "N0",
+        "wrong_device": "DEV1CE",
+        "screened_out": "SCREEN",
+    },
+}
+GAME = {"kind": "asteroids", "trials": 20}
+
+
+def _toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json.dumps(key)} = {_toml(item)}" for key, item in value.items()) + "}"
+    return "[" + ", ".join(map(_toml, value)) + "]" if isinstance(value, list) else json.dumps(value)
+
+
+def write_folder(folder, steps, **details):
+    folder.mkdir(parents=True, exist_ok=True)
+    keys = DETAILS | details | {"steps": steps}
+    (folder / "study.toml").write_text("".join(f"{key} = {_toml(value)}\n" for key, value in keys.items()))
+    (folder / "consent.md").write_text("# Information\n\nThis takes {minutes} minutes.")
+    (folder / "debrief.md").write_text("# Debrief\n\nThank you.")
+    return folder
+
+
+def prolific(person="person1", session="session1"):
+    return {"PROLIFIC_PID": person, "STUDY_ID": "study1", "SESSION_ID": session}
+
+
+def set_status(app, status):
+    with app.app_context():
+        lock_study().status = status
+        db.session.commit()
+
+
+def join(app, query=None, client=None):
+    """A visitor who has consented and has the first step's page open."""
+    visitor = Visitor(client or in_process_client(app))
+    visitor.consent(visitor.consent_form(query))
+    visitor.load_step()
+    visitor.post("open").raise_for_status()
+    return visitor
+
+
+def plain_player(step):
+    """Plays the game or fills in a form, without loading the models."""
+    import numpy as np
+    from app.questionnaires.respondent import Respondent
+
+    from app.tasks.asteroids.records import belt_record
+
+    if step.kind == "asteroids":
+        return lambda view: belt_record(step.schedule, view, 0.2 + 0.6 * (view["belt"] % 2))
+    if step.kind == "bart":
+        return lambda view: {"action": "pump" if view["rung"] < 3 else "bank", "rt": 300}
+    return Respondent(np.random.default_rng(0), 0.0).player(step)
+
+
+def step_records(app, visitor, player_for=plain_player):
+    """Every record of the visitor's current step, unsent."""
+    from app.runs import step_of
+
+    with app.app_context():
+        step = step_of(run_of(visitor), visitor.link["step"])
+        return list(records_of(step, player_for(step)))
+
+
+def finish(app, visitor):
+    while visitor.load_step():
+        visitor.post("open").raise_for_status()
+        records = step_records(app, visitor)
+        for start in range(0, len(records), 100):
+            visitor.post("records", records[start : start + 100]).raise_for_status()
+    return visitor
+
+
+def exported(app, out, **options):
+    """Export, and return {file stem: rows as dicts of text}."""
+    from app.export import ExportOptions, export_dataset
+
+    with app.app_context():
+        export_dataset(out, ExportOptions(**options))
+    return {
+        path.name.removesuffix("_data.csv"): list(csv.DictReader(path.read_text("utf-8").splitlines(True)))
+        for path in (out / "data").glob("*.csv")
+    }
