@@ -1,0 +1,19 @@
+import { Loop } from "./loop.js";
+import { Screen } from "./screen.js";
+
+/**
+ * Runs `mission` with a screen and a loop, and stops their listeners when it ends or another tab takes over.
+ * @param {import("../shell/contract.js").Context} context
+ * @param {(screen: Screen, loop: Loop) => Promise<void>} mission
+ */
+export async function fly({ stage, signal }, mission) {
+  const landing = new AbortController();
+  signal.addEventListener("abort", () => landing.abort(), { signal: landing.signal });
+  const screen = new Screen(stage);
+  try {
+    await mission(screen, new Loop(screen, landing.signal));
+  } finally {
+    landing.abort();
+    screen.finish();
+  }
+}

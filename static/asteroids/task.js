@@ -1,0 +1,60 @@
+/** The asteroid game and its control task, as the page calls them. */
+
+import { fly } from "./cockpit.js";
+import { LAUNCH_TICK } from "./rules.js";
+import { formatPoints } from "./screen.js";
+import { Sightings } from "./sightings.js";
+import { NEW_SHIP } from "./trial.js";
+import { Voyage } from "./voyage.js";
+
+export { practice } from "./practice.js";
+
+/** @typedef {{belt: number, y: number, integrity: number, score: number, best: number}} View */
+
+/** @param {import("../shell/contract.js").Context<import("./belts.js").Setup, View>} context */
+export function play(context) {
+  const { setup, view } = context;
+  return fly(context, async (screen, loop) => {
+    const sightings = new Sightings(setup.seed, view.belt);
+    let { belt, best } = view;
+    let ship = { y: view.y, speed: 0, integrity: view.integrity, score: view.score };
+    let prompt = belt === 0 ? firstPrompt(setup) : WELCOME_BACK;
+
+    /** @param {import("./trial.js").Trial} trial */
+    const save = ({ trace, hits, ship: { integrity, score } }) => {
+      const conditions = { ...loop.takeConditions(), seen_before: sightings.seenBefore(belt) };
+      context.save({ belt, trace, hits, integrity, score, ...conditions });
+      best = Math.max(best, score);
+      belt += 1;
+    };
+
+    while (belt < setup.belts) {
+      const voyage = new Voyage(setup, belt, ship, save);
+      await loop.run(prompt, {
+        tick(thrust) {
+          const goesOn = voyage.tick(thrust);
+          if (voyage.trial.tick === LAUNCH_TICK) sightings.noteUnseenFrom(belt + 1);
+          return goesOn;
+        },
+        draw: (lag) =>
+          screen.show(voyage.scene(lag), { ...voyage.trial.ship, best, progress: belt / setup.belts }),
+      });
+      prompt = lostPrompt(voyage.trial.ship.score);
+      ship = NEW_SHIP;
+    }
+  });
+}
+
+const WELCOME_BACK = { title: "Welcome back", text: "You carry on where you left off.", action: "Continue" };
+
+/** @param {import("./belts.js").Setup} setup */
+function firstPrompt({ holes }) {
+  const text = holes ? "This flight counts. Wait where you expect a gap." : "This round counts. Dodge!";
+  return { title: "Ready for launch", text, action: "Launch" };
+}
+
+/** @param {number} score */
+function lostPrompt(score) {
+  const text = `It scored ${formatPoints(score)} points. Your next ship starts from zero.`;
+  return { title: "Ship lost", text, action: "Launch a new ship" };
+}
