@@ -37,6 +37,10 @@ class Measure:
     anxiety_sign: int = 0  # 1 or −1 where theory predicts how it goes with anxiety
 
 
+def label_of(name: str, measures: Mapping[str, Measure]) -> str:
+    return measures[name].label if name in measures else name
+
+
 @dataclass(frozen=True)
 class Curve:
     """One panel of the plot of model against behaviour."""
@@ -86,7 +90,7 @@ class Family(ABC):
     options: ClassVar[Sequence[click.Option]] = ()  # of `wary fit`; those given reach `read` as keywords
 
     def file_pattern(self, names: Sequence[str]) -> str:
-        """Which of a folder's files to read, given all their names."""
+        """Which of a folder's files to read, given all their names, as a pattern such as `*_events.tsv`."""
         return "*"
 
     @abstractmethod
@@ -137,6 +141,10 @@ class Family(ABC):
 
     designs: ClassVar[Sequence[str]]  # the first is the default
     step_kinds: ClassVar[Sequence[str]]  # the steps that `player` can play
+
+    def adopt(self, definition: Any) -> "Family":
+        """A family that can simulate a user's own model too."""
+        raise WaryError(f"Wary can fit this model of your own to {self.task} data, but can't simulate it.")
 
     def design(self, name: str | None) -> str:
         if name is not None and name not in self.designs:

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import pandas as pd
 from cycler import cycler
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
@@ -69,3 +71,15 @@ def save(figure: Figure, stem: Path, kinds: tuple[str, ...] = ("svg", "png")) ->
     stem.parent.mkdir(parents=True, exist_ok=True)
     for kind in kinds:
         stem.with_name(f"{stem.name}.{kind}").write_bytes(render(figure, kind))
+
+
+def scatter_with_identity(axes: Axes, x: pd.Series, y: pd.Series) -> None:
+    """Two things that should agree, with the line on which they would, and their correlation."""
+    many = len(x) > 500
+    axes.scatter(x, y, s=5 if many else 14, color=TEAL, alpha=0.35 if many else 0.6, lw=0, rasterized=many)
+    low, high = min(axes.get_xlim()[0], axes.get_ylim()[0]), max(axes.get_xlim()[1], axes.get_ylim()[1])
+    axes.plot([low, high], [low, high], color=GREY, linewidth=0.8, zorder=0)
+    axes.set(xlim=(low, high), ylim=(low, high))
+    pairs = pd.DataFrame({"x": x, "y": y}).dropna()
+    if len(pairs) > 2 and pairs.nunique().min() > 1:
+        axes.text(0.04, 0.96, f"r = {pairs.x.corr(pairs.y):.2f}", transform=axes.transAxes, va="top")

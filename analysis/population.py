@@ -9,6 +9,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
+from analysis.inference import Parameter
+
 Spread = Callable[[np.ndarray], np.ndarray]
 
 
@@ -26,3 +28,8 @@ def logit_normal(median: float, sd: float) -> Spread:
 
 def constant(value: float) -> Spread:
     return lambda scores: np.full(len(scores), float(value))
+
+
+def around_typical(parameter: Parameter, sd: float = 0.6) -> Spread:
+    """For a parameter of which only its declaration is known."""
+    return lambda scores: parameter.constrain(parameter.centre + (0 if parameter.shared else sd) * scores)

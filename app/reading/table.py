@@ -73,9 +73,7 @@ class Table:
     def text(self, column: str, missing: bool = False) -> NDArray[np.object_]:
         """Trimmed text, as for IDs: 007 stays 007. An empty cell is refused unless `missing`."""
         codes, values = self._distinct(column)
-        # An apostrophe is how our own files keep a spreadsheet from running text.
-        values = [v[1:] if v.startswith("'") and v[1:].startswith(FORMULA_STARTS) else v for v in values]
-        text = np.array(values, dtype=object)[codes]
+        text = np.array([unguarded(value) for value in values], dtype=object)[codes]
         if not missing:
             self.refuse(text == "", column, "but every row needs one.")
         return text
@@ -142,6 +140,11 @@ class Table:
         if not missing:
             self.refuse(np.isnan(numbers), column, "but every row needs a value.")
         return numbers
+
+
+def unguarded(text: str) -> str:
+    """Without the apostrophe by which our own files keep a spreadsheet from running text."""
+    return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text
 
 
 def _number(text: str, words: Mapping[str, float]) -> float:

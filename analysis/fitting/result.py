@@ -1,0 +1,123 @@
+"""A finished fit, in memory and as a folder."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from matplotlib.figure import Figure
+
+from analysis import models, plotting
+from analysis.fitting.plots import behaviour_figure
+from app.errors import WaryError
+from app.reading.table import unguarded
+from app.writing import write_frame
+
+if TYPE_CHECKING:
+    from analysis.inference import Accuracy
+
+TABLES = ("parameters", "group", "effects", "latents", "curves", "checks", "excluded")
+TEXT_COLUMNS = ("participant", "reason", "covariate", "panel")
+DIAGNOSTICS, DRAWS, ACCURACY, PLOT = "diagnostics.json", "draws.nc", "accuracy.npz", "model_and_behaviour"
+FILES = (DIAGNOSTICS, DRAWS, ACCURACY, f"{PLOT}.svg", f"{PLOT}.png", *(f"{name}.csv" for name in TABLES))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result:
+    parameters: pd.DataFrame  # indexed by participant
+    group: pd.DataFrame
+    effects: pd.DataFrame
+    latents: pd.DataFrame
+    curves: pd.DataFrame
+    checks: pd.DataFrame
+    excluded: pd.DataFrame
+    diagnostics: dict[str, Any]
+    draws: xr.DataTree
+    accuracy: "Accuracy | None" = None
+
+    @property
+    def task(self) -> str:
+        return self.diagnostics["task"]
+
+    @property
+    def model(self) -> str:
+        return self.diagnostics["model"]
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.diagnostics["warnings"]
+
+    def __repr__(self) -> str:
+        heading = f"{self.model} fitted to {len(self.parameters):,} people by {self.diagnostics['method']}"
+        return "\n".join([*self.warnings, heading, self.group.round(3).to_string(index=False)])
+
+    def plot(self) -> Figure:
+        """The model against behaviour."""
+        family = models.family(self.task)
+        title = f"{family.title}: {self.model}" + (
+            " (simulated data)" if self.diagnostics["simulated"] else ""
+        )
+        return behaviour_figure(title, self.curves, self.parameters, family.measures)
+
+    def save(self, folder: str | Path) -> None:
+        """Write the fit's files, replacing those of an earlier fit."""
+        folder = Path(folder)
+        clear(folder)
+        for name in TABLES:
+            table = self.parameters.reset_index() if name == "parameters" else getattr(self, name)
+            if len(table) or name == "excluded":
+                write_table(folder / f"{name}.csv", table)
+        self.draws.to_netcdf(folder / DRAWS, engine="h5netcdf")
+        if self.accuracy is not None:
+            np.savez(folder / ACCURACY, **vars(self.accuracy))
+        if (figure := self.plot()).axes:
+            plotting.save(figure, folder / PLOT)
+        write_diagnostics(folder, self.diagnostics)  # last, so that it marks a finished folder
+
+
+def clear(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in FILES:
+        (folder / name).unlink(missing_ok=True)
+
+
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    """Six decimals are far finer than any estimate, and keep a million latents small."""
+    floats = table.select_dtypes("floating").columns
+    write_frame(path, table.astype(dict.fromkeys(floats, float)).round(6))
+
+
+def write_diagnostics(folder: Path, diagnostics: Mapping[str, Any]) -> None:
+    (folder / DIAGNOSTICS).write_text(json.dumps(diagnostics, indent=2) + "\n", encoding="utf-8")
+
+
+def load_result(folder: str | Path) -> Result:
+    """The fit that `wary fit` or `Result.save` wrote to a folder."""
+    from analysis.inference import Accuracy
+
+    folder = Path(folder)
+    try:
+        diagnostics = json.loads((folder / DIAGNOSTICS).read_bytes())
+        if not diagnostics["converged"]:
+            raise WaryError(f"The fit in {folder} did not converge, so it has no results.")
+        tables = {name: _read(folder / f"{name}.csv") for name in TABLES}
+        tables["parameters"] = tables["parameters"].set_index("participant")
+        accuracy = None
+        if (folder / ACCURACY).exists():
+            with np.load(folder / ACCURACY) as arrays:
+                accuracy = Accuracy(**arrays)
+        draws = xr.load_datatree(folder / DRAWS, engine="h5netcdf")
+    except (OSError, ValueError, KeyError) as error:
+        raise WaryError(f"{folder} does not hold a finished fit ({error}).") from error
+    return Result(**tables, diagnostics=diagnostics, draws=draws, accuracy=accuracy)
+
+
+def _read(path: Path) -> pd.DataFrame:
+    if not path.exists():
+        return pd.DataFrame()
+    text = dict.fromkeys(TEXT_COLUMNS, unguarded)
+    return pd.read_csv(path, converters=text, keep_default_na=False, na_values=[""])

@@ -1,0 +1,182 @@
+"""The asteroid game as a task family."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.family import Check, Curve, Family, Measure, Player
+from analysis.inference import Data, Model
+from analysis.models.asteroids import behaviour, learning, players, reading
+from analysis.population import Spread, around_typical, constant, logit_normal
+from app.errors import WaryError
+from app.reading import Table
+from app.steps import Step
+from app.tasks.asteroids import Control, Game
+from app.tasks.asteroids.game import TRIAL_TABLE
+from app.tasks.asteroids.schedule import (
+    MAX_TRIALS,
+    PUBLISHED_TRIALS,
+    Schedule,
+    generate_schedule,
+    read_schedule,
+)
+
+if TYPE_CHECKING:
+    from analysis.inference import Fit
+
+FEWEST_TRIALS = 10
+MEDIANS = {
+    "decay": 0.22,
+    "tau_safe": 0.27,
+    "tau_danger": 0.62,
+    "omega": 0.65,
+    "temperature": 0.5,
+    "stickiness": 0.8,
+    "variance_weight": 0.5,
+    "ucb_weight": 0.5,
+    "alpha": 0.3,
+    "alpha_safe": 0.2,
+    "alpha_danger": 0.45,
+}
+POPULATION = {name: logit_normal(median, 0.6) for name, median in MEDIANS.items()} | {
+    "precision": constant(8)
+}
+
+LABELS = {
+    "decay": "Forgetting",
+    "tau_safe": "Learning from safety",
+    "tau_danger": "Learning from danger",
+    "omega": "Learning about the other zone",
+    "temperature": "Temperature",
+    "stickiness": "Stickiness exponent",
+    "variance_weight": "Aversion to uncertainty",
+    "ucb_weight": "Attraction to uncertainty",
+    "alpha": "Learning rate",
+    "alpha_safe": "Learning rate for safety",
+    "alpha_danger": "Learning rate for danger",
+}
+MEASURES = {name: Measure(label, learning.PARAMETERS[name].meaning) for name, label in LABELS.items()} | {
+    "threat_bias": Measure("Threat bias", "The log of learning from danger over learning from safety"),
+    "mean_safety": Measure("Expected safety", "The believed chance of a hole, over zones and trials"),
+    "mean_uncertainty": Measure("Uncertainty", "The variance of that belief, over zones and trials"),
+    "shift_after_danger": Measure(
+        "Shift after danger", "Mean distance moved after waiting where no hole came"
+    ),
+    "shift_after_safety": Measure(
+        "Shift after safety", "Mean distance moved after waiting where a hole came"
+    ),
+    "position_sd": Measure("Spread of positions", "The standard deviation of position over trials"),
+    "r_squared": Measure("Model fit (R²)", "The share of the variance in position that the model explains"),
+    "uncertainty_shift_r": Measure(
+        "Uncertainty and shifts", "The correlation over trials of the model's uncertainty with distance moved"
+    ),
+}
+
+
+class Asteroids(Family):
+    task = "asteroids"
+    title = "Asteroid game"
+    default_model = learning.DEFAULT
+    measures = MEASURES
+    key_measures = ("decay", "tau_safe", "tau_danger", "threat_bias", "alpha", "alpha_safe", "alpha_danger")
+
+    table = TRIAL_TABLE
+    columns = (*reading.TRIAL_COLUMNS, *reading.SAMPLE_COLUMNS)
+
+    outcomes = ("tau_safe", "tau_danger", "mean_safety", "mean_uncertainty")
+    covariates = ("control_score",)
+    pls_outcomes = (*learning.RULES[learning.DEFAULT].parameters, "mean_safety", "mean_uncertainty")
+
+    designs = ("published",)
+    step_kinds = (Game.kind, Control.kind)
+
+    def __init__(self, rules: Mapping[str, learning.Rule] = learning.RULES) -> None:
+        self.rules = rules
+
+    def adopt(self, definition: Any) -> Family:
+        if isinstance(definition, learning.Rule):
+            return Asteroids({**self.rules, definition.name: definition})
+        return super().adopt(definition)
+
+    def read(self, table: Table, **options: Any) -> pd.DataFrame:
+        return reading.read_trials(table)
+
+    def exclusions(self, trials: pd.DataFrame) -> dict[str, str]:
+        return behaviour.exclusions(trials)
+
+    def models(self, trials: pd.DataFrame) -> dict[str, Model]:
+        return {name: rule.model for name, rule in self.rules.items()}
+
+    def people(self, trials: pd.DataFrame, model: Model) -> dict[str, Data]:
+        columns = trials[["position", "top_safe", "bottom_safe"]].to_numpy(float)
+        rows = trials.groupby("participant").indices
+        return {person: learning.person_data(*columns[own].T) for person, own in rows.items()}
+
+    def describe(self, trials: pd.DataFrame) -> pd.DataFrame:
+        return behaviour.describe(trials)
+
+    def latents(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
+        person = pd.Index(fit.participants).get_indexer(trials.participant)
+        place = trials.groupby("participant").cumcount().to_numpy()
+        held = {name: values[person, place] for name, values in fit.latents.items()}
+        return trials[list(reading.TRIAL_COLUMNS)].assign(**held)
+
+    def assess(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
+        if "predicted_position" not in fit.latents:
+            return pd.DataFrame()
+        shared = fit.group[fit.group.quantity == "value"].set_index("parameter")["mean"]
+        return behaviour.assess(self.latents(trials, fit), shared.get("precision"))
+
+    def curves(self, trials: pd.DataFrame, fit: "Fit") -> list[Curve]:
+        return behaviour.curves(self.latents(trials, fit)) if "predicted_position" in fit.latents else []
+
+    def checks(self, people: pd.DataFrame) -> list[Check]:
+        return behaviour.checks(people)
+
+    def design(self, name: str | None) -> str:
+        """Besides the published design: a number of trials drawn by the same rule, or a schedule file."""
+        chosen = name or self.designs[0]
+        self._schedule(chosen)
+        return chosen
+
+    def _schedule(self, design: str) -> Schedule:
+        if design in self.designs:
+            return generate_schedule(PUBLISHED_TRIALS)
+        if design.isdecimal() and FEWEST_TRIALS <= int(design) <= MAX_TRIALS:
+            return generate_schedule(int(design))
+        if design.lower().endswith(".json"):
+            return read_schedule(Path(design))
+        raise WaryError(
+            f"asteroids has no design “{design}”. Give published, a number of trials from {FEWEST_TRIALS} to "
+            f"{MAX_TRIALS}, or a schedule file (.json)."
+        )
+
+    def population(self, model: str, design: str) -> dict[str, Spread]:
+        parameters = self.rules[model].model.parameters
+        return {one.name: POPULATION.get(one.name, around_typical(one)) for one in parameters}
+
+    def simulate(
+        self, model: str, design: str, people: pd.DataFrame, rng: np.random.Generator
+    ) -> pd.DataFrame:
+        schedule = self._schedule(design)
+        values = {name: people[name].to_numpy() for name in people}
+        positions = learning.simulate(self.rules[model], values, schedule.top_safe, schedule.bottom_safe, rng)
+        return pd.DataFrame(
+            {
+                "participant": np.repeat(people.index, schedule.trials),
+                "trial": np.tile(np.arange(1, schedule.trials + 1), len(people)),
+                "position": positions.ravel(),
+                "top_safe": np.tile(schedule.top_safe, len(people)),
+                "bottom_safe": np.tile(schedule.bottom_safe, len(people)),
+            }
+        )
+
+    def player(
+        self, step: Step[Any, Any], parameters: Mapping[str, float], rng: np.random.Generator
+    ) -> Player:
+        if isinstance(step, Game):
+            return players.game_player(step, parameters, rng)
+        return players.control_player(rng)

@@ -1,0 +1,97 @@
+"""Parameter recovery: how closely estimates follow the values that generated the data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from analysis import inference, plotting
+from analysis.fitting.result import write_table
+from analysis.inference import Data, Model
+from analysis.recovery.plots import parameters_figure
+from analysis.recovery.simulation import Simulator
+
+
+@dataclass(frozen=True, eq=False)
+class ParameterRecovery:
+    title: str
+    summary: pd.DataFrame  # by parameter: r, bias, rmse, coverage (of 95% intervals), reliability
+    people: pd.DataFrame  # participant, parameter, true, estimate, low, high
+    confounds: pd.DataFrame  # correlations of each true value (rows) with each estimate (columns)
+
+    def __repr__(self) -> str:
+        return f"{self.title}\n{self.summary.round(2)}"
+
+    def plot(self) -> Figure:
+        return parameters_figure(self.title, self.people, self.confounds)
+
+    def save(self, folder: str | Path) -> None:
+        folder = Path(folder)
+        plotting.save(self.plot(), folder / "recovery")
+        write_table(folder / "recovery.csv", self.summary.reset_index())
+        write_table(folder / "recovery_people.csv", self.people)
+        write_table(folder / "recovery_confounds.csv", self.confounds.reset_index(names="true"))
+
+
+def recover_parameters(
+    task: str,
+    model: Any = None,
+    design: str | None = None,
+    participants: int = 100,
+    method: str = "mcmc",
+    seed: int = 0,
+    **engine_options: Any,
+) -> ParameterRecovery:
+    simulator = Simulator(task, design, [model])
+    name = simulator.models[0].name
+    truth, trials = simulator.study(name, participants, np.random.default_rng(seed))
+    chosen = trials.model(name)
+    data = trials.people(chosen)
+    found = inference.fit(chosen, data, method=method, seed=seed, **engine_options)
+
+    truth = truth.join(_true_derived(chosen, truth, data)).loc[found.people.index]
+    names = [column for column in truth if column in found.people and truth[column].nunique() > 1]
+    columns = {"estimate": "", "low": "_low", "high": "_high"}
+    tables = {
+        one: pd.DataFrame(
+            {"true": truth[one]} | {key: found.people[one + end] for key, end in columns.items()}
+        )
+        for one in names
+    }
+    summary = pd.DataFrame({one: _summarise(table) for one, table in tables.items()}).T
+    summary["reliability"] = pd.Series(found.diagnostics.reliability, dtype=float)
+    return ParameterRecovery(
+        title=f"{simulator.family.title} ({simulator.design}): {name}, "
+        f"{participants:,} simulated people, {method}",
+        summary=summary.rename_axis("parameter"),
+        people=pd.concat(tables, names=["parameter", "participant"]).swaplevel().reset_index(),
+        confounds=pd.DataFrame({one: truth[names].corrwith(found.people[one]) for one in names}),
+    )
+
+
+def _summarise(table: pd.DataFrame) -> dict[str, float]:
+    error = table.estimate - table.true
+    return {
+        "r": table.true.corr(table.estimate),
+        "bias": error.mean(),
+        "rmse": np.sqrt((error**2).mean()),
+        "coverage": table.true.between(table.low, table.high).mean(),
+    }
+
+
+def _true_derived(model: Model, truth: pd.DataFrame, data: Mapping[str, Data]) -> pd.DataFrame:
+    """The derived measures at each person's true parameters."""
+    if model.derived is None:
+        return pd.DataFrame(index=truth.index)
+    derived = jax.jit(model.derived)
+    values = truth.to_dict("index")
+    rows = {
+        person: {name: float(value) for name, value in derived(values[person], own).items() if not value.ndim}
+        for person, own in data.items()
+    }
+    return pd.DataFrame(list(rows.values()), index=list(rows))

@@ -1,0 +1,53 @@
+"""Estimates against the truth, and confusion matrices."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from analysis.plotting import DIVERGING, INK, SEQUENTIAL, house_style, scatter_with_identity
+
+ACROSS = 3
+
+
+@house_style()
+def parameters_figure(title: str, people: pd.DataFrame, confounds: pd.DataFrame) -> Figure:
+    across = min(ACROSS, len(confounds))
+    down = -(-len(confounds) // across)
+    heights = [2.5 * down, 1.6 + 0.3 * len(confounds)]
+    figure = Figure(figsize=(9, 0.4 + sum(heights)))
+    figure.suptitle(title, x=0.01, ha="left")
+    above, below = figure.subfigures(2, height_ratios=heights)
+    for number, (name, rows) in enumerate(people.groupby("parameter", sort=False), start=1):
+        axes = above.add_subplot(down, across, number)
+        scatter_with_identity(axes, rows.true, rows.estimate)
+        axes.set(title=name, xlabel="True", ylabel="Estimated")
+    axes = below.add_subplot()
+    _matrix(axes, confounds, signed=True)
+    axes.set(title="Correlations: off the diagonal, one thing is mistaken for another")
+    axes.set(xlabel="Estimated", ylabel="True")
+    return figure
+
+
+@house_style()
+def confusion_figure(title: str, by_study: pd.DataFrame, by_person: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=(10, 2.2 + 0.4 * len(by_study)))
+    figure.suptitle(title, x=0.01, ha="left")
+    left, right = figure.subplots(1, 2, sharey=True)
+    _matrix(left, by_study)
+    _matrix(right, by_person)
+    left.set(title="Share of studies", xlabel="Best by WAIC", ylabel="Generated the data")
+    right.set(title="Share of people", xlabel="Best for that person")
+    return figure
+
+
+def _matrix(axes: Axes, table: pd.DataFrame, signed: bool = False) -> None:
+    values = table.to_numpy(float)
+    axes.imshow(values, cmap=DIVERGING if signed else SEQUENTIAL, vmin=-int(signed), vmax=1, aspect="auto")
+    for (row, column), value in np.ndenumerate(values):
+        colour = "white" if abs(value) > (0.35 if signed else 0.5) else INK
+        axes.text(column, row, f"{value:z.2f}", ha="center", va="center", color=colour, fontsize=8)
+    axes.set_xticks(range(table.shape[1]), table.columns, rotation=30, ha="right", rotation_mode="anchor")
+    axes.set_yticks(range(table.shape[0]), table.index)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
