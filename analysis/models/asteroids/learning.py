@@ -142,9 +142,11 @@ class Rule:
 
     def states(self, values: Values, data: Data) -> State:
         """The state before each of a person's trials."""
-        return jax.lax.scan(lambda state, trial: (self.learn(values, state, trial), state), self.start, data)[
-            1
-        ]
+        # Gradients are quicker when they redo each small update than when they store its parts.
+        step = jax.checkpoint(
+            lambda state, trial: (self.learn(values, state, trial), state), prevent_cse=False
+        )
+        return jax.lax.scan(step, self.start, data)[1]
 
     def log_likelihood(self, values: Values, data: Data) -> Any:
         mean = self.mean_position(values, self.states(values, data))

@@ -1,0 +1,135 @@
+"""The engine's entry point."""
+
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from analysis.inference import mcmc
+from analysis.inference.likelihood import CHAINS, Likelihood, stack
+from analysis.inference.model import Data, Model
+from analysis.inference.population import Group, Population
+from analysis.inference.result import Fit
+from analysis.inference.variational import approximate
+from analysis.inference.whitening import Sites
+from app.errors import WaryError
+
+METHODS = ("mcmc", "variational")
+VARIATIONAL_DRAWS = 100  # For each chain
+MAX_TARGET_ESS = 1500  # The draws that are kept could not show much more.
+
+
+class NotConvergedError(WaryError):
+    """A fit stopped at its cap. `fit` is there to diagnose it, not to report."""
+
+    def __init__(self, unfinished: Fit, target_ess: float) -> None:
+        self.fit, found = unfinished, unfinished.diagnostics
+        cause = f"The variational fit was still moving after {found.sweeps:,} steps; try the method mcmc."
+        if found.method == "mcmc":
+            cause = (
+                f"After {found.sweeps:,} sweeps the smallest effective sample size is {found.min_ess:.0f}, for "
+                f"{found.slowest} ({target_ess:g} is needed), and the largest R-hat is {found.max_rhat:.3f} for "
+                f"the group ({mcmc.MAX_GROUP_RHAT} is allowed) and {found.max_person_rhat:.3f} for a person "
+                f"({mcmc.MAX_PERSON_RHAT}). Look for people who did not do the task, try a simpler model, or "
+                "allow more sweeps."
+            )
+        super().__init__(f"The fit of {unfinished.model.name} did not converge. {cause}")
+
+
+def fit(
+    model: Model,
+    people: Mapping[str, Data],
+    *,
+    method: str = "mcmc",
+    seed: int = 0,
+    covariates: pd.DataFrame | None = None,
+    start: Fit | None = None,
+    progress: Callable[[str, float], None] | None = None,
+    target_ess: float = 400,
+    max_sweeps: int = 30_000,
+) -> Fit:
+    """Fit `model` to everyone in `people` at once, or raise `NotConvergedError`.
+
+    `covariates`, indexed by participant, shift the population mean of every personal parameter. `start` is an
+    earlier fit of the model to these people or more, which shortens the search. `progress` is called with the
+    name of a stage and the fraction of it that is done.
+    """
+    if method not in METHODS:
+        raise WaryError(f"There is no method {method!r}. Choose {' or '.join(METHODS)}.")
+    if not 0 < target_ess <= MAX_TARGET_ESS or max_sweeps < mcmc.MIN_DRAWS or seed < 0:
+        raise WaryError(
+            f"The target effective sample size must be between 1 and {MAX_TARGET_ESS}, the cap on sweeps at "
+            f"least {mcmc.MIN_DRAWS}, and the seed not negative."
+        )
+    started, participants, rng = time.perf_counter(), list(people), np.random.default_rng(seed)
+    report = progress or (lambda stage, fraction: None)
+    likelihood = Likelihood(model, stack(people))
+    scores = _standardised(
+        pd.DataFrame(index=participants) if covariates is None else covariates, participants
+    )
+    population = Population(model, scores.to_numpy().T)
+    report("Approximating", 0)
+    _check_typical_values(likelihood, population, participants)
+
+    # Wild proposals overflow, and are then rejected. BLAS threads would only spin beside matrices this small.
+    with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
+        warm = start and _warm_start(start, model, participants, population)
+        approximation = approximate(likelihood, population, rng, partial(report, "Approximating"), warm)
+        if method == "variational":
+            draws = zip(*(approximation.draw(population, rng) for _ in range(VARIATIONAL_DRAWS)), strict=True)
+            group, personal = (np.stack(part, axis=1) for part in draws)
+            sample = mcmc.Sample(group, personal, approximation.steps, approximation.settled)
+        else:
+            chains, tuning = mcmc.warm_up(
+                likelihood, population, approximation, rng, partial(report, "Warming up")
+            )
+            sample = mcmc.sample(chains, tuning, target_ess, max_sweeps, partial(report, "Sampling"))
+    report("Sampling" if method == "mcmc" else "Approximating", 1)
+
+    seconds, names = time.perf_counter() - started, [str(name) for name in scores.columns]
+    result = Fit(participants, names, method, seed, seconds, likelihood, population, approximation, sample)
+    if not sample.converged:
+        raise NotConvergedError(result, target_ess)
+    return result
+
+
+def _standardised(covariates: pd.DataFrame, participants: list[str]) -> pd.DataFrame:
+    if covariates.index.has_duplicates:
+        raise WaryError(f"The covariates list {covariates.index[covariates.index.duplicated()][0]} twice.")
+    table = covariates.reindex(participants).apply(pd.to_numeric, errors="coerce").astype(float)
+    for name, column in table.items():
+        if len(missing := column.index[~np.isfinite(column)]):
+            raise WaryError(
+                f"Covariate {name} has no number for participant {missing[0]}. Leave out one of them."
+            )
+        if column.nunique() == 1:
+            raise WaryError(f"Covariate {name} is the same for everyone, so it has no effect. Leave it out.")
+    return (table - table.mean()) / table.std(ddof=0)
+
+
+def _check_typical_values(likelihood: Likelihood, population: Population, participants: list[str]) -> None:
+    personal = population.centre.coefficients @ population.design
+    totals = likelihood(*(np.stack([part] * CHAINS) for part in (personal, population.centre.shared)))[0][0]
+    if np.isinf(totals).any():
+        raise WaryError(
+            f"Model {likelihood.model.name} has no finite log-likelihood and gradient for participant "
+            f"{participants[totals.argmin()]} at its parameters' typical values. Check that person's data, and "
+            "that the model stays finite where `observed` is False."
+        )
+
+
+def _warm_start(
+    start: Fit, model: Model, participants: list[str], population: Population
+) -> tuple[Sites, Group]:
+    columns = pd.Index(start.participants).get_indexer(participants)
+    if start.model.parameters != model.parameters or columns.min() < 0:
+        raise WaryError("A fit can start only from a fit of the same model that included all of its people.")
+    sites, earlier = start.approximation.sites, start.population.split(start.approximation.group)
+    coefficients = np.zeros_like(population.centre.coefficients)
+    coefficients[:, 0] = earlier.coefficients[:, 0]
+    return Sites(sites.precision[..., columns], sites.shift[:, columns]), earlier._replace(
+        coefficients=coefficients
+    )

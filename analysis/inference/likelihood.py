@@ -1,0 +1,155 @@
+"""A model joined to its data: the only place where the engine calls a model's functions.
+
+Parameters arrive here on the unbounded scale, the personal ones first and then the shared.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from analysis.inference.model import Data, Model, Parameter
+from analysis.inference.runtime import CORES, compile_kernel, in_parallel
+from app.errors import WaryError
+
+CHAINS = 4
+LANES = 64  # People evaluated side by side: enough to fill vector registers, few enough to stay in cache.
+
+
+def stack(people: Mapping[str, Data]) -> dict[str, np.ndarray]:
+    """Everyone's arrays, padded to one shape and stacked along a new first axis."""
+    if not people:
+        raise WaryError("There is nobody to fit: the data hold no participants.")
+    names = {"observed"}.union(*people.values())
+    for person, data in people.items():
+        if missing := names - set(data):
+            raise WaryError(f"Participant {person} has no {', '.join(sorted(missing))}.")
+        for name, values in data.items():
+            if np.asarray(values).dtype.kind not in "biuf" or np.isnan(values).any():
+                raise WaryError(
+                    f"Participant {person}: {name} must hold only numbers. "
+                    "Fill each gap with any valid number, and set `observed` to False there."
+                )
+    stacked = {name: _pad([np.asarray(data[name]) for data in people.values()]) for name in sorted(names)}
+    if stacked["observed"].dtype != bool:
+        raise WaryError("`observed` must be an array of booleans.")
+    if not stacked["observed"].any():
+        raise WaryError("There is nothing to fit: no participant has an observation.")
+    return stacked
+
+
+def _pad(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    shape = tuple(map(max, zip(*(array.shape for array in arrays), strict=True)))
+
+    def grown(array: np.ndarray) -> np.ndarray:
+        if array.shape == shape:
+            return array
+        widths = [(0, full - size) for full, size in zip(shape, array.shape, strict=True)]
+        # Repeating a real value keeps the padding inside whatever range the model needs.
+        return np.pad(array, widths, "constant" if array.dtype == bool or not array.size else "edge")
+
+    stacked = np.stack([grown(array) for array in arrays])
+    return stacked.astype({"b": bool, "f": np.float32}.get(stacked.dtype.kind, np.int32))
+
+
+def _named(parameters: tuple[Parameter, ...], free: Any) -> dict[str, Any]:
+    return {parameter.name: parameter.constrain(row) for parameter, row in zip(parameters, free, strict=True)}
+
+
+def _pointwise(function: Callable, parameters: tuple[Parameter, ...], free: Any, data: Data) -> Any:
+    terms = function(_named(parameters, free), data)
+    if jnp.shape(terms) != data["observed"].shape:
+        raise WaryError(
+            f"The log-likelihood has shape {jnp.shape(terms)}, but `observed` has {data['observed'].shape}. "
+            "A model returns one number for each observation, without summing them."
+        )
+    return jnp.where(data["observed"], terms, 0).ravel()
+
+
+@lru_cache(maxsize=64)
+def _kernels(function: Callable, parameters: tuple[Parameter, ...]) -> tuple[Callable, Callable]:
+    """Compiled functions for (totals and gradients of blocks of people, terms of one person's draws)."""
+
+    def terms(free: Any, data: Data) -> Any:
+        return _pointwise(function, parameters, free, data)
+
+    def block(inputs: tuple[Any, Data]) -> Any:
+        free, data = inputs
+        totals, pull_back = jax.vjp(lambda free: jax.vmap(terms, -1, -1)(free, data).sum(axis=0), free)
+        return jnp.concatenate([totals[None], *pull_back(jnp.ones_like(totals))])
+
+    return (
+        compile_kernel(lambda free, data: jax.lax.map(block, (free, data))),
+        compile_kernel(jax.vmap(terms, (-1, None), -1)),
+    )
+
+
+@lru_cache(maxsize=64)
+def _derived_kernel(function: Callable, parameters: tuple[Parameter, ...]) -> Callable:
+    def derive(draws: Any, data: Data) -> tuple[dict[str, Any], dict[str, Any]]:
+        found = jax.vmap(lambda free: dict(function(_named(parameters, free), data)), -1, -1)(draws)
+        return (
+            {name: values for name, values in found.items() if values.ndim == 1},
+            {name: values.mean(axis=-1) for name, values in found.items() if values.ndim > 1},
+        )
+
+    return compile_kernel(derive)
+
+
+class Likelihood:
+    """Evaluates a model for every person in every chain at once."""
+
+    def __init__(self, model: Model, data: dict[str, np.ndarray]) -> None:
+        self.model, self.data, self.count = model, data, len(data["observed"])
+        self._parameters = model.personal + model.shared
+        self._gradients, self._terms = _kernels(model.log_likelihood, self._parameters)
+        blocks = math.ceil(CHAINS * self.count / LANES)
+        per_core = math.ceil(blocks / CORES)
+        # Which (chain, person) each lane holds, as (core, block, lane). Spare lanes repeat the first ones.
+        self._lanes = np.resize(
+            np.arange(CHAINS * self.count), (math.ceil(blocks / per_core), per_core, LANES)
+        )
+        self._shares = [
+            jax.device_put(
+                {name: np.moveaxis(values[lanes % self.count], 1, -1) for name, values in data.items()}
+            )
+            for lanes in self._lanes
+        ]
+
+    def __call__(self, personal: np.ndarray, shared: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Log-likelihoods (chain, person) and their gradients (chain, parameter, person).
+
+        `personal` is (chain, parameter, person) and `shared` is (chain, parameter). Where the model gives no
+        finite answer the log-likelihood is −inf, so that samplers turn back.
+        """
+        free = np.empty((len(self._parameters), CHAINS, self.count), np.float32)
+        free[: personal.shape[1]] = personal.swapaxes(0, 1)
+        free[personal.shape[1] :] = shared.T[..., None]
+        inputs = np.moveaxis(free.reshape(len(free), -1)[:, self._lanes], 0, 2)
+        shares = in_parallel(
+            lambda core: np.asarray(self._gradients(inputs[core], self._shares[core])), range(len(inputs))
+        )
+        found = np.concatenate(shares).swapaxes(0, 1).reshape(len(free) + 1, -1)[:, : CHAINS * self.count]
+        found = found.reshape(-1, CHAINS, self.count).astype(float)
+        if not (finite := np.isfinite(found).all(axis=0)).all():
+            found[0, ~finite], found[1:, ~finite] = -np.inf, 0
+        return found[0], found[1:].swapaxes(0, 1)
+
+    def terms(self, person: int, draws: np.ndarray) -> np.ndarray:
+        """One person's log-likelihoods (observation, draw), from their `draws` (parameter, draw)."""
+        return np.asarray(self._terms(draws, self._person(person)))
+
+    def derived(self, person: int, draws: np.ndarray) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+        """One person's derived measures for each draw, and their latents averaged over the draws."""
+        if self.model.derived is None:
+            return {}, {}
+        return jax.device_get(
+            _derived_kernel(self.model.derived, self._parameters)(draws, self._person(person))
+        )
+
+    def _person(self, person: int) -> Data:
+        return {name: values[person] for name, values in self.data.items()}

@@ -1,0 +1,132 @@
+"""The four moves of the exact sampler. Each leaves the posterior unchanged, whatever its tuning.
+
+People are independent given the group, so each is accepted or rejected alone, at their own step size: one
+awkward person slows nobody else. The two Hamiltonian moves take one step each and keep most of their momentum,
+so that together they follow a long trajectory through the joint posterior.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.inference.likelihood import Likelihood
+from analysis.inference.population import Population
+from analysis.inference.whitening import Frame, Sites
+
+PERSON_FRICTION = 0.5
+GROUP_FRICTION = 0.3
+
+
+@dataclass
+class Tuning:
+    person_step: np.ndarray  # (person,)
+    group_step: float
+    group_scale: np.ndarray  # Turns a standard normal momentum into a velocity of the group
+    visited: np.ndarray  # (draw, parameter, person): places from warm-up, to jump between
+
+
+class Chains:
+    """Where every chain is, with the likelihood and gradient there."""
+
+    def __init__(
+        self,
+        likelihood: Likelihood,
+        population: Population,
+        sites: Sites,
+        start: tuple[np.ndarray, np.ndarray],
+        rng: np.random.Generator,
+    ) -> None:
+        group, self.values = start
+        self.likelihood, self.population, self.rng = likelihood, population, rng
+        self.frame = Frame(population, sites, group)
+        self.log_likelihood, self.slope = likelihood(self.values, self.frame.shared)
+        self.momentum = rng.standard_normal(self.values.shape)
+        self.group_momentum = rng.standard_normal(group.shape)
+
+    def move_people(self, step: np.ndarray) -> np.ndarray:
+        """One Hamiltonian step for each person, exact for the Gaussian part. Gives acceptance probabilities."""
+        frame = self.frame
+        angle = self._jitter(step, self.log_likelihood.shape)[:, None]
+        start = self._refresh(self.momentum, PERSON_FRICTION * angle)
+        residual = frame.residual(self.values)
+        momentum = start + angle / 2 * frame.force(self.values, self.slope)
+        cos, sin = np.cos(angle), np.sin(angle)
+        values = frame.values(cos * residual + sin * momentum)
+        log_likelihood, slope = self.likelihood(values, frame.shared)
+        momentum = cos * momentum - sin * residual + angle / 2 * frame.force(values, slope)
+        gain = self._gain(values, log_likelihood) + (start**2 - momentum**2).sum(axis=1) / 2
+        accepted, chance = self._decide(gain)
+        self._keep(accepted, values, log_likelihood, slope)
+        self.momentum = np.where(accepted[:, None], momentum, -start)
+        return chance.mean(axis=0)
+
+    def move_group(self, step: float, scale: np.ndarray) -> tuple[float, np.ndarray]:
+        """One Hamiltonian step of the group, carrying people along. Gives the acceptance and the gradient."""
+        frame = self.frame
+        length = self._jitter(step, (len(frame.group), 1))
+        start = self._refresh(self.group_momentum, GROUP_FRICTION * length)
+        residual = frame.residual(self.values)
+        gradient = _group_gradient(frame, residual, self.values, self.slope)
+        momentum = start + length / 2 * gradient @ scale
+        proposal = Frame(self.population, frame.sites, frame.group + length * momentum @ scale.T)
+        values = proposal.values(residual)
+        log_likelihood, slope = self.likelihood(values, proposal.shared)
+        momentum += length / 2 * _group_gradient(proposal, residual, values, slope) @ scale
+        gain = proposal.log_density(values, log_likelihood) - frame.log_density(
+            self.values, self.log_likelihood
+        )
+        accepted, chance = self._decide(gain + (start**2 - momentum**2).sum(axis=1) / 2)
+        frame.keep(proposal, accepted)
+        self._keep(accepted[:, None], values, log_likelihood, slope)
+        self.group_momentum = np.where(accepted[:, None], momentum, -start)
+        return chance.mean(), gradient
+
+    def jump_people(self, visited: np.ndarray) -> None:
+        """Long moves, which cross between modes and leave tails that gradients creep out of.
+
+        Half of the people try a fresh draw from the population. The rest move by the difference between two
+        places they visited in warm-up (ter Braak & Vrugt 2008).
+        """
+        frame, shape = self.frame, self.log_likelihood.shape
+        first, second = (
+            np.take_along_axis(visited, self.rng.integers(len(visited), size=shape)[:, None], axis=0)
+            for _ in range(2)
+        )
+        fresh = self.rng.random(shape) < 0.5
+        drawn = frame.expected + self.rng.standard_normal(self.values.shape) * frame.weight**-0.5
+        values = np.where(fresh[:, None], drawn, self.values + first - second)
+        log_likelihood, slope = self.likelihood(values, frame.shared)
+        gain = np.where(fresh, log_likelihood - self.log_likelihood, self._gain(values, log_likelihood))
+        self._keep(self._decide(gain)[0], values, log_likelihood, slope)
+
+    def redraw_group(self) -> None:
+        """Move the group while people stand still, which works best where the sites are worst."""
+        group = self.population.redraw(self.frame.group, self.values, self.rng)
+        self.frame = Frame(self.population, self.frame.sites, group)
+
+    def _jitter(self, step: float | np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+        """Occasional short steps get a chain out of places too tight for its usual one."""
+        return step * (4 * self.rng.random(shape)).clip(max=1)
+
+    def _refresh(self, momentum: np.ndarray, friction: np.ndarray) -> np.ndarray:
+        kept = np.exp(-friction)
+        return kept * momentum + np.sqrt(1 - kept**2) * self.rng.standard_normal(momentum.shape)
+
+    def _gain(self, values: np.ndarray, log_likelihood: np.ndarray) -> np.ndarray:
+        prior = self.frame.log_population(values) - self.frame.log_population(self.values)
+        return log_likelihood - self.log_likelihood + prior
+
+    def _decide(self, gain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        chance = np.nan_to_num(np.exp(gain.clip(max=0)))
+        return self.rng.random(gain.shape) < chance, chance
+
+    def _keep(
+        self, chosen: np.ndarray, values: np.ndarray, log_likelihood: np.ndarray, slope: np.ndarray
+    ) -> None:
+        self.values = np.where(chosen[:, None], values, self.values)
+        self.slope = np.where(chosen[:, None], slope, self.slope)
+        self.log_likelihood = np.where(chosen, log_likelihood, self.log_likelihood)
+
+
+def _group_gradient(frame: Frame, residual: np.ndarray, values: np.ndarray, slope: np.ndarray) -> np.ndarray:
+    return frame.gradient(residual, frame.force(values, slope), slope[:, values.shape[1] :].sum(axis=-1))

@@ -1,0 +1,74 @@
+"""The normal population that people are drawn from, and the priors on it.
+
+All of it is one vector, the *group*: regression coefficients for the means, log SDs, then shared parameters.
+Arrays are (chain, group entry) or (chain, parameter, person), on the unbounded scale.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.inference.model import Model
+
+EFFECT_PRIOR = 0.5  # SD of the prior on an effect per SD of covariate, in units of the parameter's `spread`
+
+
+class Group(NamedTuple):
+    coefficients: np.ndarray  # (…, parameter, intercept and covariates)
+    log_sd: np.ndarray  # (…, parameter)
+    shared: np.ndarray  # (…, shared parameter)
+
+    def vector(self) -> np.ndarray:
+        flat = self.coefficients.reshape(*self.log_sd.shape[:-1], -1)
+        return np.concatenate([flat, self.log_sd, self.shared], axis=-1)
+
+
+class Population:
+    def __init__(self, model: Model, covariates: np.ndarray) -> None:
+        """`covariates` is (covariate, person), standardised. It may have no rows."""
+        self.design = np.vstack([np.ones(covariates.shape[1]), covariates])
+        self.spread = np.array([parameter.spread for parameter in model.personal])
+        others = len(covariates)
+        self.centre = Group(
+            np.array([[parameter.centre] + [0] * others for parameter in model.personal]),
+            np.log(self.spread),
+            np.array([parameter.centre for parameter in model.shared]),
+        )
+        self.scale = Group(
+            np.array([[p.uncertainty] + [EFFECT_PRIOR * p.spread] * others for p in model.personal]),
+            np.ones_like(self.spread),
+            np.array([parameter.uncertainty for parameter in model.shared]),
+        )
+        self._centre, self._scale = self.centre.vector(), self.scale.vector()
+        self._log_sds = slice(self.centre.coefficients.size, self.centre.coefficients.size + len(self.spread))
+
+    def split(self, group: np.ndarray) -> Group:
+        coefficients = group[..., : self._log_sds.start].reshape(*group.shape[:-1], len(self.spread), -1)
+        return Group(coefficients, group[..., self._log_sds], group[..., self._log_sds.stop :])
+
+    def log_prior(self, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The log density of each entry, and its gradient. The SDs are half-normal, the rest normal."""
+        distance = (group - self._centre) / self._scale
+        density, gradient = -(distance**2) / 2, -distance / self._scale
+        relative = distance[..., self._log_sds]
+        density[..., self._log_sds] = relative - np.exp(2 * relative) / 2
+        gradient[..., self._log_sds] = 1 - np.exp(2 * relative)
+        return density, gradient
+
+    def redraw(self, group: np.ndarray, personal: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """A Gibbs update of the means and SDs, given everyone's values. It needs no likelihood."""
+        _, log_sd, shared = self.split(group)
+        weight, prior = np.exp(-2 * log_sd)[..., None], self.scale.coefficients**-2.0
+        precision = weight[..., None] * (self.design @ self.design.T) + prior[..., None] * np.eye(
+            len(self.design)
+        )
+        noise = np.linalg.cholesky(precision) @ rng.standard_normal((*precision.shape[:-1], 1))
+        pull = weight * (personal @ self.design.T) + prior * self.centre.coefficients
+        coefficients = np.linalg.solve(precision, pull[..., None] + noise)[..., 0]
+
+        # Draw each SD as if its logarithm had a flat prior, then accept by the real prior.
+        squares = ((personal - coefficients @ self.design) ** 2).sum(axis=-1)
+        proposed = np.log(squares / rng.chisquare(personal.shape[-1], squares.shape)) / 2
+        current, proposal = (Group(coefficients, entry, shared).vector() for entry in (log_sd, proposed))
+        gain = self.log_prior(proposal)[0] - self.log_prior(current)[0]
+        return np.where(-rng.exponential(size=gain.shape) < gain, proposal, current)

@@ -1,0 +1,225 @@
+"""A finished fit, as tables and ArviZ-readable draws."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from analysis.inference.comparison import Accuracy, pointwise_accuracy
+from analysis.inference.likelihood import CHAINS, Likelihood
+from analysis.inference.mcmc import MIN_DRAWS, Sample
+from analysis.inference.model import Model
+from analysis.inference.population import Group, Population
+from analysis.inference.runtime import in_parallel
+from analysis.inference.variational import Approximation
+
+INTERVAL = (0.025, 0.975)
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    """Whether a fit can be trusted. A variational fit has no effective sample sizes or R-hats."""
+
+    method: str
+    converged: bool
+    min_ess: float | None
+    max_rhat: float | None
+    max_person_rhat: float | None
+    slowest: str | None
+    sweeps: int
+    draws: int
+    seed: int
+    seconds: float
+    reliability: dict[str, float | None]
+
+
+@dataclass(frozen=True, repr=False)
+class Fit:
+    """The posterior of one model. Each summary is computed when it is first asked for."""
+
+    participants: list[str]
+    covariates: list[str]
+    method: str
+    seed: int
+    seconds: float
+    likelihood: Likelihood
+    population: Population
+    approximation: Approximation
+    sample: Sample
+
+    def __repr__(self) -> str:
+        return f"<Fit of {self.model.name} to {len(self.participants)} people, by {self.method}>"
+
+    @property
+    def model(self) -> Model:
+        return self.likelihood.model
+
+    @cached_property
+    def people(self) -> pd.DataFrame:
+        columns = {
+            name + suffix: values
+            for name, draws in (self._personal | self._derived[0]).items()
+            for suffix, values in zip(("", "_sd", "_low", "_high"), _summary(draws), strict=True)
+        }
+        return pd.DataFrame(columns, index=pd.Index(self.participants, name="participant"))
+
+    @cached_property
+    def group(self) -> pd.DataFrame:
+        return self._group_table.query("covariate.isna()").drop(columns="covariate").reset_index(drop=True)
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        return self._group_table.query("covariate.notna()").drop(columns="quantity").reset_index(drop=True)
+
+    @property
+    def latents(self) -> dict[str, np.ndarray]:
+        return self._derived[1]
+
+    @cached_property
+    def diagnostics(self) -> Diagnostics:
+        sample, people = self.sample, self.people
+        min_ess = max_rhat = max_person_rhat = slowest = None
+        if sample.group_diagnostics and sample.person_diagnostics:
+            (ess, rhat), (person_ess, person_rhat) = sample.group_diagnostics, sample.person_diagnostics
+            max_rhat, max_person_rhat = float(rhat.max()), float(person_rhat.max())
+            min_ess = float(min(ess.min(), person_ess.min()))
+            if ess.min() <= person_ess.min():
+                name, quantity, covariate = self._labels[ess.argmin()]
+                slowest = (
+                    f"the effect of {covariate} on {name}" if covariate else f"the group {quantity} of {name}"
+                )
+            else:
+                row, column = np.unravel_index(person_ess.argmin(), person_ess.shape)
+                slowest = f"{self.model.personal[row].name} of participant {self.participants[column]}"
+        reliability = {
+            name: _reliability(people[name], people[f"{name}_sd"])
+            for name in self._personal | self._derived[0]
+        }
+        return Diagnostics(
+            self.method,
+            sample.converged,
+            min_ess,
+            max_rhat,
+            max_person_rhat,
+            slowest,
+            sample.sweeps,
+            CHAINS * sample.group.shape[1],
+            self.seed,
+            self.seconds,
+            reliability,
+        )
+
+    @cached_property
+    def draws(self) -> xr.DataTree:
+        sampled, by_person = ("chain", "draw"), ("chain", "draw", "participant")
+        coefficients, sds, shared = self._reported
+        posterior: dict[str, Any] = {name: (by_person, values) for name, values in self._personal.items()}
+        for index, parameter in enumerate(self.model.personal):
+            posterior[f"{parameter.name}_median"] = sampled, coefficients[..., index, 0]
+            posterior[f"{parameter.name}_spread"] = sampled, sds[..., index]
+            if self.covariates:
+                posterior[f"{parameter.name}_effect"] = (*sampled, "covariate"), coefficients[..., index, 1:]
+        posterior |= {p.name: (sampled, shared[..., index]) for index, p in enumerate(self.model.shared)}
+        derived = {name: (by_person, values) for name, values in self._derived[0].items()}
+        labels = {"chain": np.arange(CHAINS), "participant": self.participants}
+        covariates = {"covariate": self.covariates} if self.covariates else {}
+        return xr.DataTree.from_dict(
+            {
+                "posterior": xr.Dataset(posterior, labels | covariates | {"draw": np.arange(sds.shape[1])}),
+                "derived": xr.Dataset(derived, labels | {"draw": self._spaced}),
+            }
+        )
+
+    @cached_property
+    def accuracy(self) -> Accuracy:
+        observed = self.likelihood.data["observed"].reshape(len(self.participants), -1)
+        found = np.zeros((4, *observed.shape))
+
+        def score(person: int, draws: np.ndarray) -> None:
+            terms = self.likelihood.terms(person, draws)[observed[person]]
+            found[:, person, observed[person]] = pointwise_accuracy(terms)
+
+        self._for_each_person(score)
+        waic, loo, penalty, pareto_k = found
+        return Accuracy(waic, loo, penalty, pareto_k, observed)
+
+    @cached_property
+    def _personal(self) -> dict[str, np.ndarray]:
+        return {
+            p.name: p.constrain(self.sample.personal[:, :, row]) for row, p in enumerate(self.model.personal)
+        }
+
+    @cached_property
+    def _derived(self) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+        """Draws of each measure (chain, draw, person), and the mean of each latent (person, …)."""
+        measures, latents = zip(*self._for_each_person(self.likelihood.derived), strict=True)
+        return (
+            {name: np.stack([one[name].reshape(CHAINS, -1) for one in measures], -1) for name in measures[0]},
+            {name: np.stack([one[name] for one in latents]) for name in latents[0]},
+        )
+
+    @property
+    def _spaced(self) -> np.ndarray:
+        """The draws of each chain at which the model is run again."""
+        kept = self.sample.group.shape[1]
+        return np.linspace(0, kept - 1, min(kept, MIN_DRAWS)).round().astype(int)
+
+    def _for_each_person(self, function: Callable[[int, np.ndarray], Any]) -> list[Any]:
+        """Call `function` with each person's draws (parameter, draw), so that only theirs meet the trials."""
+        spaced = self._spaced
+        shared = self.population.split(self.sample.group[:, spaced]).shared
+
+        def call(person: int) -> Any:
+            draws = np.concatenate(
+                [self.sample.personal[..., person][:, spaced], shared], -1, dtype=np.float32
+            )
+            return function(person, draws.reshape(-1, draws.shape[-1]).T)
+
+        # The first call compiles. Made in parallel, it would compile once on every core.
+        first, *rest = range(len(self.participants))
+        return [call(first), *in_parallel(call, rest)]
+
+    @cached_property
+    def _reported(self) -> Group:
+        """Group draws as they are reported: medians and standardised effects, SDs, and shared values."""
+        coefficients, log_sd, shared = self.population.split(self.sample.group.copy())
+        covariates, effects, sds = self.population.design[1:], coefficients[..., 1:], np.exp(log_sd)
+        correlation = covariates @ covariates.T / covariates.shape[1]
+        effects /= np.sqrt(sds**2 + (effects @ correlation * effects).sum(axis=-1))[..., None]
+        for parameters, values in ((self.model.personal, coefficients[..., 0]), (self.model.shared, shared)):
+            for index, parameter in enumerate(parameters):
+                values[..., index] = parameter.constrain(values[..., index])
+        return Group(coefficients, sds, shared)
+
+    @property
+    def _labels(self) -> Sequence[tuple[str, str, str | None]]:
+        """The parameter, quantity and covariate of each entry of the group."""
+        terms = [("median", None), *(("effect", covariate) for covariate in self.covariates)]
+        return [
+            *((parameter.name, *term) for parameter in self.model.personal for term in terms),
+            *((parameter.name, "sd", None) for parameter in self.model.personal),
+            *((parameter.name, "value", None) for parameter in self.model.shared),
+        ]
+
+    @cached_property
+    def _group_table(self) -> pd.DataFrame:
+        table = pd.DataFrame(self._labels, columns=["parameter", "quantity", "covariate"])
+        table[["mean", "sd", "low", "high"]] = np.transpose(_summary(self._reported.vector()))
+        table["ess"], table["rhat"] = self.sample.group_diagnostics or (np.nan, np.nan)
+        return table
+
+
+def _summary(draws: np.ndarray) -> list[np.ndarray]:
+    """Mean, SD and the ends of the interval, over the first two axes."""
+    series = np.sort(draws.reshape(-1, draws.shape[-1]).T.astype(float, order="C"))
+    return [series.mean(axis=1), series.std(axis=1, ddof=1), *np.quantile(series, INTERVAL, axis=1)]
+
+
+def _reliability(means: pd.Series, sds: pd.Series) -> float | None:
+    """The share of the variance between people that their estimates capture."""
+    between = means.var()
+    return float(between / (between + (sds**2).mean())) if between > 0 else None

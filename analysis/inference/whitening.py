@@ -1,0 +1,126 @@
+"""Coordinates in which people are nearly independent of the group, and nearly standard normal.
+
+Each person's likelihood is approximated by a Gaussian, their *site*. Site × population gives a mean and a
+triangular factor, and the person's *residual* z is defined by: values = mean + factorᵀ z. The variational fit
+takes z to be standard normal. MCMC samples z exactly, so poor sites cost it time but not accuracy.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.inference.population import Group, Population
+
+
+@dataclass(frozen=True)
+class Sites:
+    """log-likelihood ≈ shift·x − xᵀ·precision·x / 2, for each person."""
+
+    precision: np.ndarray  # (parameter, parameter, person)
+    shift: np.ndarray  # (parameter, person)
+
+    @classmethod
+    def through(cls, point: np.ndarray, slope: np.ndarray, curvature: np.ndarray, sd: np.ndarray) -> "Sites":
+        """Sites with this slope at this point, and as much of `curvature` as bends downward.
+
+        Upward bends are flattened, so that site × population is a proper Gaussian whatever the group.
+        """
+        scale = np.outer(sd, sd)
+        sizes, axes = np.linalg.eigh(np.moveaxis(curvature, -1, 0) * scale)
+        precision = np.einsum("nik,nk,njk->ijn", axes, sizes.clip(0), axes, order="C") / scale[..., None]
+        return cls(precision, slope + times(precision, point))
+
+    def slope(self, point: np.ndarray) -> np.ndarray:
+        return self.shift - times(self.precision, point)
+
+
+def times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Each person's matrix times their vector."""
+    return np.einsum("...ijn,...jn->...in", matrices, vectors)
+
+
+def curvature(offsets: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """Minus the average Hessian, by regressing gradients on centred points, both (point, parameter, person)."""
+    across = offsets.transpose(2, 1, 0)
+    found = np.linalg.solve(across @ offsets.transpose(2, 0, 1), across @ slopes.transpose(2, 0, 1))
+    return -np.moveaxis(found + found.swapaxes(1, 2), 0, -1) / 2
+
+
+class Frame:
+    """The whitened coordinates of every person, at one group for each chain."""
+
+    def __init__(self, population: Population, sites: Sites, group: np.ndarray) -> None:
+        self.population, self.sites, self.group = population, sites, group
+        coefficients, self.log_sd, self.shared = population.split(group)
+        self.expected = coefficients @ population.design
+        self.weight = np.exp(-2 * self.log_sd)[..., None]
+        self.factor = _inverse_cholesky(sites.precision, self.weight)
+        self.mean = self.expected + self.unwhiten(self.whiten(sites.slope(self.expected)))
+
+    def keep(self, other: "Frame", chains: np.ndarray) -> None:
+        """Take over `other`'s group in the chosen chains."""
+        for name in ("group", "log_sd", "shared", "expected", "weight", "factor", "mean"):
+            getattr(self, name)[chains] = getattr(other, name)[chains]
+
+    def whiten(self, gradient: np.ndarray) -> np.ndarray:
+        """A gradient with respect to values, as one with respect to residuals."""
+        return times(self.factor, gradient)
+
+    def unwhiten(self, residual: np.ndarray) -> np.ndarray:
+        return times(self.factor.swapaxes(1, 2), residual)
+
+    def values(self, residual: np.ndarray) -> np.ndarray:
+        return self.mean + self.unwhiten(residual)
+
+    def residual(self, values: np.ndarray) -> np.ndarray:
+        offset = values - self.mean
+        return self.whiten(times(self.sites.precision, offset) + self.weight * offset)
+
+    def log_population(self, values: np.ndarray) -> np.ndarray:
+        """The population's log density at each person's values, but for a term that everyone shares."""
+        return -(self.weight * (values - self.expected) ** 2).sum(axis=1) / 2
+
+    def force(self, values: np.ndarray, slope: np.ndarray) -> np.ndarray:
+        """The part of the likelihood's gradient that the sites miss, with respect to residuals."""
+        return self.whiten(slope[:, : values.shape[1]] - self.sites.slope(values))
+
+    def log_density(self, values: np.ndarray, log_likelihood: np.ndarray) -> np.ndarray:
+        """The joint log density of group and residuals, for each chain."""
+        volume = np.log(np.einsum("ckkn->ckn", self.factor).prod(axis=1)) - self.log_sd.sum(axis=1)[:, None]
+        people = log_likelihood + self.log_population(values) + volume
+        return people.sum(axis=1) + self.population.log_prior(self.group)[0].sum(axis=1)
+
+    def gradient(self, residual: np.ndarray, force: np.ndarray, shared_slope: np.ndarray) -> np.ndarray:
+        """The gradient of `log_density` with respect to the group, with the residuals held still.
+
+        With no force, it is the gradient of the group's marginal posterior as the sites approximate it.
+        """
+        offset, pull = self.mean - self.expected, self.unwhiten(force)
+        variance = np.einsum("cikn,cikn->ckn", self.factor, self.factor)
+        # How the force does work as the triangular factor changes with each SD.
+        turning, running = np.zeros_like(offset), np.zeros_like(offset)
+        for row in range(offset.shape[1]):
+            entries = self.factor[:, row, : row + 1]
+            pushed = entries * force[:, row, None]
+            turning[:, : row + 1] += entries * residual[:, row, None] * (2 * running[:, : row + 1] + pushed)
+            running[:, : row + 1] += pushed
+        by_log_sd = self.weight * (offset * (offset + 2 * pull) + variance + turning) - 1
+        by_mean = self.weight * (offset + pull)
+        people = Group(by_mean @ self.population.design.T, by_log_sd.sum(axis=-1), shared_slope)
+        return people.vector() + self.population.log_prior(self.group)[1]
+
+
+def _inverse_cholesky(precision: np.ndarray, diagonal: np.ndarray) -> np.ndarray:
+    """The lower-triangular W with WᵀW = (precision + diagonal)⁻¹, as (chain, row, column, person).
+
+    Working row by row across all people is several times faster than LAPACK on thousands of tiny matrices.
+    """
+    size = len(precision)
+    factor = np.zeros((len(diagonal), *precision.shape))
+    for row in range(size):
+        done = factor[:, :row, :row]
+        known = np.einsum("cijn,jn->cin", done, precision[row, :row])
+        pivot = (precision[row, row] - np.einsum("cin,cin->cn", known, known)).clip(0) + diagonal[:, row]
+        factor[:, row, row] = inverse = pivot**-0.5
+        factor[:, row, :row] = np.einsum("cin,cijn->cjn", known, done) * -inverse[:, None]
+    return factor
