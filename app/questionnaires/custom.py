@@ -5,13 +5,14 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import Field, StringConstraints, ValidationError, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
 from app.errors import WaryError
 from app.questionnaires.form import LARGEST_NUMBER, Form, Item, ItemType, Section, fingerprint
-from app.questionnaires.instruments import BY_PART, INSTRUMENTS, SCHIZOTYPY
+from app.questionnaires.instruments import BY_PART, FACTORS, INSTRUMENTS, SCHIZOTYPY
 from app.questionnaires.keys import Key, Scale
 from app.steps import Schema
+from app.study.mistakes import validated
 
 FOLDER = "questionnaires"
 NAME = r"^[a-z][a-z0-9_]*$"
@@ -156,22 +157,15 @@ def load(path: Path) -> Definition:
         raise WaryError(
             f"{path.name} names its columns, so use lower-case letters, digits and _ in its name."
         )
-    if path.stem in {*INSTRUMENTS, *BY_PART, SCHIZOTYPY.name}:
-        raise WaryError(f"{path.name} has a built-in instrument's name. Please rename it.")
+    if path.stem in {*INSTRUMENTS, *BY_PART, *FACTORS, SCHIZOTYPY.name}:
+        raise WaryError(f"{path.name} has the name of a built-in instrument or score. Please rename it.")
     try:
-        return Definition.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
         raise WaryError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         raise WaryError(f"{path} is not valid TOML: {error}") from error
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = " ".join(str(p + 1) if isinstance(p, int) else p for p in first["loc"][:3])
-        message = (
-            first["msg"]
-            .removeprefix("Value error, ")
-            .replace("Extra inputs are not permitted", "unknown key")
-        )
-        raise WaryError(
-            ": ".join(filter(None, (str(path), place.replace("items ", "item "), message)))
-        ) from error
+    if isinstance(items := content.get("items"), list):
+        for place, item in enumerate(items, 1):
+            validated(Question, item, f"{path.name}, item {place}")
+    return validated(Definition, content, path.name)

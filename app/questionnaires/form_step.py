@@ -74,6 +74,7 @@ class FormStep(Step[SettingsT, PageRecord]):
 
     def setup(self) -> Json:
         return {
+            "title": self.title(),
             "pages": len(self.pages),
             "language": self.form.language,
             "stand_in": self.form.wording == STAND_IN,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from app.questionnaires.keys import Key, Scale
 
 CLINICAL_STICSA_TRAIT = 43
+FACTORS = ("anxious_depression", "compulsivity", "social_withdrawal")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The kinds of step that are forms."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -14,12 +14,7 @@ from app.questionnaires.form_step import FormStep, PageRecord
 from app.questionnaires.instruments import INSTRUMENTS, Instrument
 from app.steps import Column, Json, Schema, Step
 
-Prefix = Annotated[str, Field(pattern=r"^([a-z][a-z0-9]*)?$")]
 Age = Annotated[int, Field(ge=5, le=120)]
-
-
-def prefixed(prefix: str, name: str) -> str:
-    return f"{prefix}_{name}" if prefix else name
 
 
 class QuestionnaireSettings(Schema):
@@ -30,8 +25,6 @@ class QuestionnaireSettings(Schema):
     """Items to mix in: "instructed" (choose a named option), "infrequency" (a statement true of nobody)."""
     per_page: Annotated[int, Field(ge=1, le=50)] = 8
     """The most questions on one page. Each page is saved as it is finished."""
-    prefix: Prefix = ""
-    """To ask a questionnaire a second time, a word to put before its column names, such as "after"."""
 
 
 class Questionnaire(FormStep[QuestionnaireSettings]):
@@ -64,7 +57,7 @@ class Questionnaire(FormStep[QuestionnaireSettings]):
     def instrument(self) -> Instrument | None:
         return INSTRUMENTS.get(self.settings.instrument)
 
-    @property
+    @cached_property
     def text(self) -> wording.Wording:
         return wording.Wording.model_validate(self.materials["wording"])
 
@@ -74,11 +67,10 @@ class Questionnaire(FormStep[QuestionnaireSettings]):
         instrument, text = self.instrument, self.text
         if text.stand_in and not self.simulated:
             instrument = wording.disguised(instrument, text)
-        instrument = replace(instrument, name=prefixed(self.settings.prefix, instrument.name))
         return wording.build_form(instrument, text, self.settings.attention_checks)
 
     def default_name(self) -> str:
-        return prefixed(self.settings.prefix, self.settings.instrument)
+        return self.settings.instrument
 
     def per_page(self) -> int:
         return self.settings.per_page
@@ -88,7 +80,7 @@ class Questionnaire(FormStep[QuestionnaireSettings]):
             return []
         name, text = self.instrument.name, self.text
         if text.stand_in:
-            return [f"{name} has only stand-in wording: {wording.how_to_get(self.instrument)}."]
+            return [wording.HOW_TO_INSTALL, wording.lacking(self.instrument)]
         english = wording.stand_in(self.instrument)
         return [
             f"The {check} item of {name} is still in English. Translate its row in the wording sheet."
@@ -164,8 +156,7 @@ class Demographics(FormStep[DemographicsSettings]):
 
 
 class RatingsSettings(Schema):
-    prefix: Prefix = ""
-    """To ask for the ratings a second time, a word to put before their column names, such as "second"."""
+    """There are none."""
 
 
 class Ratings(FormStep[RatingsSettings]):
@@ -174,18 +165,13 @@ class Ratings(FormStep[RatingsSettings]):
     kind = "ratings"
     Settings = RatingsSettings
 
-    def default_name(self) -> str:
-        return prefixed(self.settings.prefix, self.kind)
-
     def build(self) -> Form:
         def slider(name: str, meaning: str, text: str, feeling: str) -> Item:
             ends = (f"Not at all {feeling}", f"Extremely {feeling}")
-            return Item(
-                prefixed(self.settings.prefix, name), meaning, text, "slider", low=0, high=100, ends=ends
-            )
+            return Item(name, meaning, text, "slider", low=0, high=100, ends=ends)
 
         return fixed_form(
-            self.default_name(),
+            self.kind,
             "How was the game?",
             "Click on each line, or use the arrow keys, to give your answer.",
             slider(

@@ -20,6 +20,10 @@ PUBLISHED_FILE = (
     "https://github.com/tobywise/online-aversive-learning/blob/"
     "0e332b9d653a3d7e808ff5c871aa5132582d6a8b/firebase/public/questionnaires_json.txt"
 )
+HOW_TO_INSTALL = (
+    "Install the questionnaires' wording: `wary wording STUDY` writes a sheet to fill in. For English, you can "
+    f"instead download the published study's file, {PUBLISHED_FILE} and run `wary wording STUDY FILE`."
+)
 INSTRUCTED = "To show that you are reading, please choose “{option}” here."
 
 Check = Literal["instructed", "infrequency"]
@@ -85,11 +89,9 @@ def save(folder: Path, wordings: Mapping[str, Wording]) -> None:
     draft.replace(folder / FILE)
 
 
-def how_to_get(instrument: Instrument) -> str:
-    sheet = f"run `wary wording STUDY` and fill in the sheet from {instrument.source}"
-    if instrument.name == "ius27":  # the published study used the short form
-        return sheet
-    return f"download {PUBLISHED_FILE} and run `wary wording STUDY FILE`, or {sheet}"
+def lacking(instrument: Instrument) -> str:
+    unpublished = " It is not in the published study's file." * (instrument.name == "ius27")
+    return f"{instrument.name} has only stand-in wording. The real items are from {instrument.source}.{unpublished}"
 
 
 def attention_item(instrument: Instrument, wording: Wording, check: Check) -> Item:

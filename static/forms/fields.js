@@ -9,6 +9,8 @@
  * @property {boolean} required
  */
 
+import { find } from "../shell/dom.js";
+
 const NO_LIMIT = 1e9;
 
 export class Field {
@@ -17,11 +19,6 @@ export class Field {
     this.element = element;
     this.question = question;
     this.inputs = /** @type {HTMLInputElement[]} */ ([...element.elements]);
-  }
-
-  /** Whether an answer is typed, and so is settled only when the person leaves the box. */
-  get typed() {
-    return this.question.type === "number" || this.question.type === "text";
   }
 
   /** Make the control show `raw`, where "" is no answer. @param {string} raw */
@@ -36,7 +33,7 @@ export class Field {
     // A native slider always has a value, so its handle stays hidden until the person gives one.
     input.classList.toggle("unset", raw === "");
     input.setAttribute("aria-valuetext", raw || "No answer yet");
-    this.#part(".slider-value").textContent = raw;
+    find(".slider-value", HTMLElement, this.element).textContent = raw;
   }
 
   /** The answer as the server takes it. @param {string} raw */
@@ -63,17 +60,13 @@ export class Field {
   /** @param {"" | "blank" | "invalid"} state @param {string} [note] */
   mark(state, note = "") {
     this.element.dataset.state = state;
-    this.#part(".item-note").textContent = note;
-    if (this.typed) this.inputs[0].setAttribute("aria-invalid", String(state === "invalid"));
+    find(".item-note", HTMLElement, this.element).textContent = note;
+    if (this.question.type === "number")
+      this.inputs[0].setAttribute("aria-invalid", String(state === "invalid"));
   }
 
   focus() {
     this.inputs[0].focus({ preventScroll: true });
     this.element.scrollIntoView({ block: "center" });
-  }
-
-  /** @param {string} selector */
-  #part(selector) {
-    return /** @type {HTMLElement} */ (this.element.querySelector(selector));
   }
 }

@@ -1,5 +1,6 @@
 /** Pages through a form that the server renders, sending each page's answers as it is finished. */
 
+import { find } from "../shell/dom.js";
 import { Draft } from "./draft.js";
 import { Field } from "./fields.js";
 
@@ -9,11 +10,11 @@ import { Field } from "./fields.js";
 export async function play({ stage, setup, view, act, signal }) {
   for (let done = false; !done; ) {
     stage.innerHTML = view.html;
-    const form = /** @type {HTMLFormElement} */ (stage.querySelector("form"));
+    const form = find("form", HTMLFormElement, stage);
     const draft = new Draft(`${setup.draft}/${view.page}`, view.questions.length);
     const fields = [...form.querySelectorAll("fieldset")].map((set, i) => new Field(set, view.questions[i]));
     for (const [index, field] of fields.entries()) connect(field, index, draft);
-    if (view.page > 0) form.querySelector("div")?.focus({ preventScroll: true });
+    find("h1", HTMLElement, form).focus({ preventScroll: true });
     scrollTo(0, 0);
 
     const keep = () => draft.keep();
@@ -42,7 +43,7 @@ function connect(field, index, draft) {
     draft.set(index, value);
     field.show(value);
     // Not when a box is left: the page would shift under the pointer on its way to the button.
-    if (type === "input") field.mark("");
+    if (type !== "change") field.mark("");
   }
   for (const input of field.inputs) {
     input.addEventListener("input", answer);
@@ -67,7 +68,7 @@ function submitted(form, fields, draft) {
     next.focus();
   });
   // The second half of a double click is neither an answer to the reminder nor meant for the next page.
-  form.querySelector("button")?.addEventListener("click", (event) => {
+  find("button", HTMLButtonElement, form).addEventListener("click", (event) => {
     if (event.detail > 1) event.preventDefault();
   });
   return new Promise((resolve) => {
@@ -95,10 +96,12 @@ function remind(form, fields, draft) {
   if (blank.length === 0 || draft.prompted) return false;
   draft.prompted = true;
   draft.keep();
-  for (const field of blank) field.mark("blank", "Not answered. If you meant to skip it, just press Continue again.");
-  const reminder = /** @type {HTMLElement} */ (form.querySelector(".reminder"));
+  for (const field of blank)
+    field.mark("blank", "Not answered. If you meant to skip it, just press Continue again.");
+  const reminder = find(".reminder", HTMLElement, form);
   const count = blank.length === 1 ? "one question" : `${blank.length} questions`;
   reminder.textContent = `You left ${count} blank. You can answer now, or press Continue to go on anyway.`;
+  form.addEventListener("input", () => reminder.replaceChildren(), { once: true });
   blank[0].focus();
   return true;
 }
@@ -109,6 +112,6 @@ function record(page, form, fields, draft) {
     const value = fields[index].value(raw);
     return { value, ms: value === null ? null : ms, changes };
   });
-  const remarks = /** @type {HTMLInputElement} */ (form.elements.namedItem("remarks")).value.slice(0, 100);
+  const remarks = find("[name=remarks]", HTMLInputElement, form).value.slice(0, 100);
   return { page, answers, ms: draft.ms, prompted: draft.prompted, remarks };
 }

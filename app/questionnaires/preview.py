@@ -1,0 +1,62 @@
+"""A study's wording beside its keys, for a researcher to read through before anyone is paid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.questionnaires import sheet, wording
+from app.questionnaires.instruments import INSTRUMENTS, Instrument
+
+
+@dataclass(frozen=True)
+class PartPreview:
+    name: str
+    instructions: str
+    options: list[tuple[str, int]]  # label, exported code
+    items: list[tuple[int, str, str]]  # number, text, how it is keyed
+
+
+@dataclass(frozen=True)
+class Preview:
+    name: str
+    title: str
+    stand_in: bool
+    wording: str
+    parts: list[PartPreview]
+    notes: list[str]
+
+
+def preview(folder: Path, names: Sequence[str]) -> list[Preview]:
+    return [_preview(INSTRUMENTS[name], wording.current(folder, INSTRUMENTS[name])) for name in names]
+
+
+def _preview(instrument: Instrument, text: wording.Wording) -> Preview:
+    parts = [
+        PartPreview(
+            stem,
+            part.instructions,
+            list(zip(part.options, instrument.codes, strict=True)),
+            [(number, part.items[number], sheet.item_note(instrument, number)) for number in text.served],
+        )
+        for stem, part in zip(instrument.parts, text.parts, strict=True)
+    ]
+    return Preview(
+        instrument.name, text.title, bool(text.stand_in), text.identity, parts, _notes(instrument, text)
+    )
+
+
+def _notes(instrument: Instrument, text: wording.Wording) -> list[str]:
+    if text.stand_in:
+        return [wording.lacking(instrument)]
+    notes = []
+    if halves := {number for part in text.parts for number in part.items}.difference(text.served):
+        notes.append(f"Not asked, since only one half of the pair has wording: {_listed(halves)}.")
+    if lacking := set(instrument.items).difference(text.served):
+        notes.append(
+            f"For the full short set, add {_listed(lacking)} in the sheet from `wary wording STUDY`."
+        )
+    return notes
+
+
+def _listed(numbers: set[int]) -> str:
+    return ", ".join(map(str, sorted(numbers)))

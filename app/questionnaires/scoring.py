@@ -1,0 +1,22 @@
+"""Keying the raw answers in a table with one row a person."""
+
+from typing import TYPE_CHECKING
+
+from app.questionnaires.instruments import INSTRUMENTS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def keyed_items(participants: "pd.DataFrame") -> "pd.DataFrame":
+    """Every built-in item in an export's participants table, keyed: reversed, paired or rescored."""
+    import pandas as pd
+
+    keys = [
+        key
+        for instrument in INSTRUMENTS.values()
+        for key in instrument.keys(instrument.keyable)
+        if all(column in participants for column in key.columns)
+    ]
+    raw = {name: pd.to_numeric(participants[name]).to_numpy(float) for key in keys for name in key.columns}
+    return pd.DataFrame({key.name: key.score(raw) for key in keys}, index=participants.index)

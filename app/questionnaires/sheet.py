@@ -1,0 +1,134 @@
+"""The wording sheet: one row for each piece of text, to be filled in and installed."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from app.errors import WaryError
+from app.questionnaires import published, wording
+from app.questionnaires.drafts import SETTINGS, Cell, Drafts, finish
+from app.questionnaires.instruments import BY_PART, INSTRUMENTS, Instrument
+from app.writing import cell
+
+HEADER = ("instrument", "item", "text", "note")
+MAX_BYTES = 5_000_000
+IUS12_IN_IUS27 = (7, 8, 9, 10, 11, 12, 15, 18, 19, 20, 21, 25)
+IUS12_ORDER = (
+    "Expects the order in which 3, 6, 7, 10 and 12 are inhibitory. Another order is in use, with 8–12 "
+    "inhibitory: if yours is that one, place each item by its note."
+)
+NOTES = {
+    "title": "The heading participants see.",
+    "language": "A code such as en, de or pt-BR, for screen readers.",
+    "instructed": "An attention item, if the study asks for it. Keep {option}.",
+    "infrequency": "An attention item, if the study asks for it: something true of nobody.",
+}
+
+Row = tuple[str, str, str, str]
+
+
+def blank(folder: Path, names: Sequence[str], kind: Literal["xlsx", "csv"] = "xlsx") -> bytes:
+    """The sheet for these instruments, holding whatever wording the study already has."""
+    installed = wording.installed(folder)
+    rows = [HEADER, *(row for name in names for row in _rows(INSTRUMENTS[name], installed.get(name)))]
+    if kind == "xlsx":
+        return _workbook(rows)
+    text = io.StringIO()
+    csv.writer(text).writerows(map(cell, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # the mark makes Excel keep every alphabet intact
+
+
+def _rows(instrument: Instrument, text: wording.Wording | None) -> Iterator[Row]:
+    defaults = wording.stand_in(instrument).model_copy(update={"title": instrument.title})
+    for name in SETTINGS:
+        if value := getattr(text or defaults, name):
+            yield instrument.name, name, value, NOTES[name]
+    numbers = sorted(set(instrument.items).union(*(part.items for part in (text.parts if text else ()))))
+    first, last = ("most", "least") if instrument.most_first else ("least", "most")
+    ends = {1: f"The {first} (often, or much). ", len(instrument.codes): f"The {last}. "}
+    about = f"{instrument.label}. Source: {instrument.source}. Put **two stars** around bold words."
+    if instrument.name == "ius12":
+        about += f" {IUS12_ORDER}"
+    for place, stem in enumerate(instrument.parts):
+        part = text.parts[place] if text else None
+        yield stem, "instructions", part.instructions if part else "", about
+        for position, code in enumerate(instrument.codes, 1):
+            label = part.options[position - 1] if part else ""
+            yield stem, f"option {position}", label, f"{ends.get(position, '')}Exported as {code}."
+        for number in numbers:
+            yield stem, str(number), part.items.get(number, "") if part else "", item_note(instrument, number)
+
+
+def item_note(instrument: Instrument, number: int) -> str:
+    notes = [name for name, numbers in instrument.subscales.items() if number in numbers]
+    if instrument.name == "ius12":
+        notes.append(f"item {IUS12_IN_IUS27[number - 1]} of the IUS-27")
+    if number not in instrument.items:
+        notes.append("not needed for the short set")
+    if instrument.short_set:
+        notes.append(f"item {number} of the full {instrument.length}")
+    return "; ".join(filter(None, [*notes, instrument.key(number).describe()]))
+
+
+def _workbook(rows: Sequence[Row]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+
+    book = Workbook()
+    page = book.active
+    page.title, page.freeze_panes = "Wording", "A2"
+    for letter, width in zip("ABCD", (16, 13, 70, 70), strict=True):
+        page.column_dimensions[letter].width = width
+    for number, row in enumerate(rows, 1):
+        for column, value in enumerate(row, 1):
+            box = page.cell(number, column, value or None)
+            box.data_type, box.number_format = "s", "@"  # or "2-4" becomes a date, and "=…" a formula
+            box.alignment = Alignment(wrap_text=True, vertical="top")
+            box.font = Font(name="Calibri", bold=number == 1, color="565E70" if column == 4 else "1B2233")
+            if row[1] == "title":
+                box.border = Border(top=Side(style="medium"))
+            if column == 3 and not value:
+                box.fill = PatternFill("solid", fgColor="FDF1DF")
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def install(folder: Path, data: bytes, filename: str, columns: dict[str, str] | None = None) -> list[str]:
+    """Install every instrument that the file fills in, or none if it has a fault. Returns their names."""
+    if len(data) > MAX_BYTES:
+        raise WaryError(
+            f"{filename} is over the {MAX_BYTES // 10**6} MB limit for wording. Is it the right file?"
+        )
+    drafts = published.read(data, filename) if published.is_json(data) else _read(data, filename, columns)
+    wordings = finish(drafts, filename)
+    wording.save(folder, wordings)
+    return list(wordings)
+
+
+def _read(data: bytes, filename: str, columns: dict[str, str] | None) -> Drafts:
+    from app.reading import column_key, read_table
+
+    table = read_table(data, HEADER[:3], columns, name=filename)
+    stems = [column_key(stem) for stem in table.text("instrument")]
+    slots = [_slot(item) for item in table.text("item")]
+    known = [*dict.fromkeys([*INSTRUMENTS, *BY_PART])]
+    table.refuse(
+        [stem not in known for stem in stems], "instrument", f"but it must be one of {', '.join(known)}."
+    )
+    table.unique({"instrument": stems, "item": slots})
+    drafts: Drafts = {}
+    for index, (stem, slot, text) in enumerate(
+        zip(stems, slots, table.text("text", missing=True), strict=True)
+    ):
+        if text:
+            drafts.setdefault(stem, {})[slot] = Cell(text, f"row {table.rows[index]}")
+    return drafts
+
+
+def _slot(item: str) -> str:
+    """`Option_2` is `option 2`, and a spreadsheet's `3.0` is `3`."""
+    return re.sub(r"^0+(?=\d)|[.,]0+$", "", re.sub(r"^option[\s_]*", "option ", item.casefold()))
