@@ -36,11 +36,13 @@
       return game.dataset.phase;
     },
 
+    draw: () => frame(now),
+
     // What a person would see: the height of the ship's blue wings, and the gaps between brown rocks.
     look() {
       frame(now);
       const eye = new OffscreenCanvas(800, 600).getContext("2d", { willReadFrequently: true });
-      eye.drawImage(game.querySelector("canvas"), 0, 0, 800, 600);
+      eye.drawImage(document.querySelector("canvas"), 0, 0, 800, 600);
       const { data } = eye.getImageData(0, 0, 800, 600);
       const wings = [];
       const rocky = [];

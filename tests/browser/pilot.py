@@ -31,7 +31,7 @@ class Pilot:
 
     def start(self):
         """Answer the prompt and sit out the countdown."""
-        self.page.locator(PROMPT).wait_for()
+        self.page.locator(f"{PROMPT} canvas[width]").wait_for()
         self.page.evaluate(CLOCK, self.hz)
         self.page.keyboard.press("Space")
         # The extra half keeps every key press clear of the boundary between two ticks.
@@ -64,16 +64,15 @@ class Pilot:
         return Sight(seen["ship_y"], min(seen["gaps"]) < 300, max(seen["gaps"]) > 300)
 
     def end_trial(self):
-        """Fly to the start of the next trial. Returns whether the ship was lost and a new one launched."""
         self.wait(TRIAL - self.tick)
+        self.page.evaluate("pilot.draw()")
         self.tick = 0
-        lost = self.page.locator(".asteroids .integrity b").inner_text() == "0%"
-        if lost:
-            self.wait(60)
-            self.tick = 0
-            if self.phase == "prompt":
-                self.start()
-        return lost
+
+    def relaunch(self):
+        """After a trial in which the ship was lost."""
+        self.wait(60)
+        self.start()
+        self.tick = 0
 
     def finish(self):
         """Touch no steering key until the game is over."""
