@@ -29,7 +29,7 @@ class Press(Response):
 class BartRecord(Press):
     """A press and, where the design looks ahead, those that queued behind it in the browser."""
 
-    then: tuple[Press, ...] = ()
+    later: tuple[Press, ...] = ()
 
 
 class Bart(LadderStep[BartSettings, BartRecord]):
@@ -79,12 +79,12 @@ class Bart(LadderStep[BartSettings, BartRecord]):
         return scene
 
     def apply(self, state: Json, record: BartRecord) -> tuple[Json, Json]:
-        if len(record.then) > self.design.lookahead:
+        if len(record.later) > self.design.lookahead:
             raise Rejected("Too many presses in one record.")
         trial = state["trial"]
         balloon = self.balloon(trial)
         decisions = []
-        for press in (record, *record.then):
+        for press in (record, *record.later):
             state, decision = self.decide(state, press.action == "pump", press)
             decisions.append(
                 decision | next_stakes(balloon.ladder, decision["rung"]) | {"ahead": int(press.ahead)}
