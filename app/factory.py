@@ -5,7 +5,7 @@ from pathlib import Path
 from flask import Flask
 
 from app import assets, participant, responses
-from app.database import open_database
+from app.opening import open_database
 from app.paths import TEMPLATES
 from app.study.loading import require_study
 

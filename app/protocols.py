@@ -6,7 +6,7 @@ from pathlib import Path
 
 from flask import current_app
 
-from app.database import lock_study, the_study
+from app.database import lock_study, study_folder, the_study
 from app.errors import WaryError
 from app.study.loading import load_protocol
 from app.study.protocol import Protocol
@@ -14,10 +14,6 @@ from app.study.readiness import problems
 from app.tables import ProtocolRow, Study, db
 
 NOT_MATERIALS = (".sqlite", "-wal", "-shm", ".log", ".lock")
-
-
-def study_folder() -> Path:
-    return current_app.config["STUDY_FOLDER"]
 
 
 @lru_cache(maxsize=64)

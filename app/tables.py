@@ -121,3 +121,10 @@ class FinishedStep(Base):
     state: Mapped[str]
     failed_attention_checks: Mapped[int]
     finished_at: Mapped[float]
+
+
+class Erasure(Base):
+    __tablename__ = "erasures"
+
+    pseudonym: Mapped[str] = mapped_column(primary_key=True)
+    scrubbed: Mapped[bool]  # whether the files have been rewritten since

@@ -1,10 +1,39 @@
 import itertools
+import os
+import uuid
 
 import pytest
 from hypothesis import settings
 
+from tests.services import missing
+
+os.environ.pop("DATABASE_URL", None)  # never a real study's
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def postgres(monkeypatch):
+    """Point DATABASE_URL at a new database on the server that WARY_TEST_POSTGRES names."""
+    import psycopg
+
+    server = os.environ.get("WARY_TEST_POSTGRES")
+    if not server:
+        missing("WARY_TEST_POSTGRES is not set")
+    name = f"wary_{uuid.uuid4().hex}"
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE template0")
+        monkeypatch.setenv("DATABASE_URL", f"{server}/{name}")
+        yield f"{server}/{name}"
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either_database(request):
+    """Runs a test once on each database."""
+    if request.param == "postgres":
+        request.getfixturevalue("postgres")
+    return request.param
 
 
 @pytest.fixture

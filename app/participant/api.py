@@ -3,6 +3,7 @@
 from flask import Blueprint, render_template, request
 from pydantic import Field, ValidationError
 
+from app.database import the_study
 from app.participant import recording
 from app.participant.access import unsign
 from app.participant.place import Numbered, Place, explain
@@ -40,7 +41,8 @@ def acknowledgement(place: Place) -> Json:
 
 
 def _pseudonym() -> str:
-    if pseudonym := unsign("run", request.headers.get("Wary-Token", "")):
+    token = request.headers.get("Wary-Token", "")
+    if pseudonym := unsign("run", token) or (the_study() and unsign("run", token)):  # with the secret re-read
         return pseudonym
     raise Refusal(403, "forbidden", "Forbidden", "This request does not belong to a run of this study.")
 

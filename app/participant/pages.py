@@ -20,6 +20,7 @@ blueprint = Blueprint("pages", __name__, url_prefix="/run/<pseudonym>")
 
 def own_run(pseudonym: str) -> Run:
     """The address names the run too, so a tab can't slip into the run of a later visitor."""
+    the_study()  # re-reads the secret that the cookie is checked with
     run = remembered_run()
     if run and run.pseudonym == pseudonym:
         return run

@@ -5,7 +5,7 @@ from itertools import count, islice
 
 import httpx
 from flask import Flask
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from app.errors import WaryError
 from app.participant.access import sign
@@ -38,6 +38,10 @@ def records_of(step: AnyStep, player: Player) -> Iterator[Json]:
         record = player(step.view(state))
         state, _ = step.apply(state, step.Record.model_validate(record))
         yield {"seq": seq, "data": record}
+
+
+def simulated_so_far() -> int:
+    return db.session.scalars(select(func.count()).select_from(Run).filter_by(kind="simulated")).one()
 
 
 def run_of(visitor: Visitor) -> Run:

@@ -1,6 +1,5 @@
 """Read a study folder into a protocol."""
 
-import tomllib
 from collections import Counter
 from itertools import groupby
 from pathlib import Path
@@ -8,12 +7,12 @@ from pathlib import Path
 from app.errors import WaryError
 from app.steps import Json
 from app.study.columns import RUN_COLUMNS
+from app.study.files import read_text, read_toml
 from app.study.mistakes import suggestion, validated
 from app.study.protocol import NO_CONDITION, Protocol, StepPlan, step_kinds
 from app.study.schema import Details, StepEntry, StudyFile
 
 STUDY_FILE = "study.toml"
-MAX_FILE_BYTES = 1_000_000
 
 
 def require_study(folder: Path) -> None:
@@ -21,41 +20,22 @@ def require_study(folder: Path) -> None:
         raise WaryError(f"{folder} has no {STUDY_FILE}. `wary init {folder}` makes a new study there.")
 
 
+def study_id(folder: Path) -> str:
+    return read_toml(folder / STUDY_FILE).get("id", "")
+
+
 def load_protocol(folder: Path) -> Protocol:
     require_study(folder)
-    file = validated(StudyFile, _read_toml(folder / STUDY_FILE), STUDY_FILE)
+    file = validated(StudyFile, read_toml(folder / STUDY_FILE), STUDY_FILE)
     plans = [_plan(entry, {}, folder, f"{STUDY_FILE}, step {n}") for n, entry in enumerate(file.steps, 1)]
     _check_names(file, plans)
     return Protocol(
         details=Details(**{key: getattr(file, key) for key in Details.model_fields}),
-        consent=_read_text(folder / "consent.md"),
-        debrief=_read_text(folder / "debrief.md"),
+        consent=read_text(folder / "consent.md"),
+        debrief=read_text(folder / "debrief.md"),
         conditions={name: _condition(name, file, plans, folder) for name in file.conditions}
         or {NO_CONDITION: _with_distinct_columns(plans)},
     )
-
-
-def _read_text(path: Path) -> str:
-    if not path.is_file():
-        raise WaryError(f"{path} is missing.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise WaryError(f"{path.name} is over the limit of 1 MB.")
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise WaryError(f"{path.name} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
-
-
-def _read_toml(path: Path) -> Json:
-    try:
-        return tomllib.loads(_read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise WaryError(
-            f"{path.name}: {error}. Lines look like key = value, text goes in straight quotes "
-            '("like this"), decimals take a point (1.5), and notes start with #.'
-        ) from None
-    except RecursionError:
-        raise WaryError(f"{path.name} is nested too deeply.") from None
 
 
 def _plan(entry: StepEntry, overrides: Json, folder: Path, where: str) -> StepPlan:

@@ -1,6 +1,7 @@
 """Write a new study folder. The notes on each step's settings come from the settings themselves."""
 
 import json
+import secrets
 import textwrap
 import tomllib
 from collections.abc import Iterator
@@ -12,16 +13,24 @@ from app.study.loading import STUDY_FILE
 from app.study.protocol import step_kinds
 
 STARTER = Path(__file__).parent / "starter"
+NEVER_COMMITTED = """
+# Participants' data and licensed wording
+wary.*
+backups/
+analyses/
+downloads/
+wording*
+"""
 
 
 def write_study(folder: Path, demo: bool = False) -> None:
     def starter(name: str) -> str:
         return (STARTER / ("demo" if demo else "full") / name).read_text(encoding="utf-8")
 
+    details = starter("details.toml").replace("{id}", secrets.token_hex(4))
+    steps = _step_lines(tomllib.loads(starter("steps.toml"))["steps"])
     files = {
-        STUDY_FILE: starter("details.toml")
-        + "\n".join(_step_lines(tomllib.loads(starter("steps.toml"))["steps"]))
-        + "\n",
+        STUDY_FILE: details + "\n".join(steps) + "\n",
         "consent.md": starter("consent.md"),
         "debrief.md": starter("debrief.md") + (STARTER / "support.md").read_text(encoding="utf-8"),
     }
@@ -32,6 +41,8 @@ def write_study(folder: Path, demo: bool = False) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
+    with (folder / ".gitignore").open("a", encoding="utf-8") as ignored:
+        ignored.write(NEVER_COMMITTED)
 
 
 def _step_lines(steps: list[Json]) -> Iterator[str]:

@@ -60,6 +60,7 @@ class Details(Schema):
     abandon_after_minutes: float = Field(30, gt=0)
     counterbalance: tuple[Name, ...] = Field((), max_length=5)
     demo: bool = False
+    id: Code = ""
     codes: Codes = Codes()
     returns: Returns = Returns()
     pay: Pay = Pay()

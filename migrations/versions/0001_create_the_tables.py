@@ -9,6 +9,12 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "erasures",
+        sa.Column("pseudonym", sa.Text(), nullable=False),
+        sa.Column("scrubbed", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("pseudonym", name=op.f("pk_erasures")),
+    )
+    op.create_table(
         "protocols",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("content", sa.Text(), nullable=False),

@@ -1,0 +1,103 @@
+import csv
+import json
+import re
+
+import pytest
+from sqlalchemy import update
+
+from app.errors import WaryError
+from app.export import ExportOptions, export_dataset
+from app.simulation.playing import in_process_client, simulate_run
+from app.tables import Run, db
+from tests.studies import GAME, exported, finish, join, plain_player, prolific, set_status, step_records
+
+STEPS = [{"kind": "demographics"}, GAME, {"kind": "bart", "balloons": 2}, {"kind": "ratings"}]
+PEOPLE = "description-participants"
+
+
+def test_the_export_is_valid_psych_ds_with_a_whole_codebook(either_database, make_study, tmp_path):
+    app = make_study([*STEPS, {"kind": "questionnaire", "instrument": "sds"}], status="pilot")
+    finish(app, join(app))
+    join(app)
+    exported(app, out := tmp_path / "out")
+
+    described = json.loads((out / "dataset_description.json").read_text("utf-8"))
+    assert described["@type"] == "Dataset" and "schema.org" in described["@context"]
+    assert described["name"] and described["description"]
+    columns = set()
+    for path in (out / "data").iterdir():
+        assert re.fullmatch(r"([a-z]+-[a-zA-Z0-9]+_)+data\.csv", path.name)
+        header, *rows = csv.reader(path.read_text("utf-8").splitlines(True))
+        assert len(set(header)) == len(header) and all(header)
+        assert {len(row) for row in rows} == {len(header)}
+        columns |= {(f"data/{path.name}", name) for name in header}
+    assert {variable["name"] for variable in described["variableMeasured"]} == {name for _, name in columns}
+    codebook = list(csv.DictReader((out / "codebook.csv").read_text("utf-8").splitlines(True)))
+    assert {(row["file"], row["column"]) for row in codebook if row["meaning"]} == columns
+
+
+def test_no_id_code_or_secret_is_exported(make_study, tmp_path):
+    app = make_study(STEPS)
+    finish(app, join(app, prolific("00123", "12e345")))
+    [person] = exported(app, out := tmp_path / "out")[PEOPLE]
+    assert re.fullmatch(r"p[a-z0-9]{9}", person["participant"])
+    everything = "".join(path.read_text("utf-8") for path in out.rglob("*.*"))
+    with app.app_context():
+        run = db.session.get(Run, 1)
+        for private in (",00123", "12e345", "C0MPLETE", run.resume_code, run.receipt_code, app.secret_key):
+            assert private not in everything
+
+
+def test_simulated_and_pilot_runs_are_left_out_and_counted(make_study, tmp_path):
+    app = make_study(status="pilot")
+    with app.app_context():
+        simulate_run(in_process_client(app), 1, plain_player)
+    with pytest.raises(WaryError, match="1 simulated run"):
+        exported(app, tmp_path / "out")
+
+    def kinds(**options):
+        return [row["kind"] for row in exported(app, tmp_path / "out", **options)[PEOPLE]]
+
+    join(app)
+    assert kinds() == ["pilot"]
+    set_status(app, "live")
+    join(app, prolific())
+    assert kinds(include_pilot=True, include_simulated=True) == ["simulated", "pilot", "live"]
+    assert kinds() == ["live"]
+    assert "Left out: 1 pilot run" in (tmp_path / "out/dataset_description.json").read_text("utf-8")
+    assert not (tmp_path / "out/data/task-asteroids_data.csv").exists()
+
+
+def test_unfinished_and_excluded_runs_are_marked_and_text_stays_text(make_study, tmp_path):
+    visitor = join(app := make_study())
+    visitor.post("records", step_records(app, visitor)[:5])
+    with app.app_context():
+        db.session.execute(update(Run).values(exclusion_reason="=1+1"))
+        db.session.commit()
+    tables = exported(app, tmp_path / "out")
+    [person] = tables[PEOPLE]
+    assert (person["status"], person["excluded"], person["exclusion_reason"]) == ("in_progress", "1", "'=1+1")
+    assert [row["trial"] for row in tables["task-asteroids"]] == ["1", "2", "3"]
+
+
+def test_an_export_is_one_moment_while_people_go_on(either_database, make_study, tmp_path):
+    app = make_study()
+    finish(app, join(app))
+    later = join(app)
+    with app.app_context():
+        export_dataset(tmp_path / "out", ExportOptions(), progress=lambda *_: finish(app, later))
+    assert later.pseudonym not in (tmp_path / "out/data/task-asteroids_data.csv").read_text()
+
+
+def test_a_repeated_task_keeps_both_sets_of_columns(make_study, tmp_path):
+    app = make_study([GAME, GAME | {"name": "again"}])
+    finish(app, join(app))
+    tables = exported(app, tmp_path / "out")
+    assert {"ships_lost", "again_ships_lost"} <= set(tables[PEOPLE][0])
+    assert {row["step"] for row in tables["task-asteroids"]} == {"asteroids", "again"}
+
+
+def test_a_folder_of_other_files_is_refused(make_study):
+    join(app := make_study())
+    with pytest.raises(WaryError, match="holds other files"):
+        exported(app, app.config["STUDY_FOLDER"])

@@ -1,0 +1,84 @@
+import pytest
+from click.testing import CliRunner
+
+from app.cli import main
+from app.errors import WaryError
+from app.study.loading import load_protocol
+from app.study.scaffold import write_study
+from tests.studies import GAME, write_folder
+
+
+@pytest.mark.parametrize(
+    ("steps", "details", "message"),
+    [
+        ([GAME | {"trails": 3}], {}, r"step 1 \(asteroids\): trails is not a setting. Did you mean trials\?"),
+        ([GAME, {"kind": "bart", "balloons": "many"}], {}, r"step 2 \(bart\): balloons = 'many'.*integer"),
+        ([{"kind": "Asteroid"}], {}, "Did you mean asteroids"),
+        ([GAME], {"recruiter": "prolifik"}, "recruiter.1 = 'prolifik'.*'prolific'"),
+        ([GAME], {"codes": {"complete": "X"}}, "codes.complete is not a setting. Did you mean completed"),
+        ([GAME], {"pay": {"reward": "1,50"}}, "pay.reward = '1,50'.*number"),
+        ([GAME], {"Quota": 4}, "Did you mean quota"),
+        ([GAME, GAME], {}, "two steps are named asteroids"),
+        ([GAME], {"counterbalance": ["bart"]}, "counterbalance names bart"),
+        ([GAME], {"conditions": {"a": {"asteroids": {"trials": -1}}}}, "conditions.a.asteroids.*trials = -1"),
+        ([GAME | {"schedule": "none.json"}], {}, "step 1.*none.json"),
+        ([], {}, "steps"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_key(tmp_path, steps, details, message):
+    with pytest.raises(WaryError, match=message):
+        load_protocol(write_folder(tmp_path, steps, **details))
+
+
+def test_a_file_saved_on_windows_is_the_same_study(tmp_path):
+    write_study(tmp_path)
+    clean = load_protocol(tmp_path).id
+    for name in ("study.toml", "consent.md"):
+        path = tmp_path / name
+        path.write_text(path.read_text("utf-8"), encoding="utf-8-sig", newline="\r\n")
+    assert load_protocol(tmp_path).id == clean
+
+
+def test_a_decimal_comma_is_reported_with_its_line(tmp_path):
+    (write_folder(tmp_path, [GAME]) / "study.toml").write_text('title = "x"\nabandon_after_minutes = 1,5')
+    with pytest.raises(WaryError, match=r"line 2.*decimals take a point"):
+        load_protocol(tmp_path)
+
+
+def test_blocks_trade_places_whole_and_other_steps_stay(tmp_path):
+    steps = [
+        GAME | {"block": "game"},
+        {"kind": "ratings", "block": "game"},
+        {"kind": "demographics"},
+        {"kind": "bart"},
+    ]
+    protocol = load_protocol(write_folder(tmp_path, steps, counterbalance=["game", "bart"]))
+    assert [cell.step_order for cell in protocol.cells()] == [
+        "asteroids ratings demographics bart",
+        "bart demographics asteroids ratings",
+    ]
+
+
+def test_the_demo_takes_about_five_minutes(tmp_path):
+    write_study(tmp_path, demo=True)
+    assert 4 <= load_protocol(tmp_path).minutes <= 7.5
+
+
+def test_init_never_overwrites_and_check_lists_what_is_missing(tmp_path):
+    wary = CliRunner().invoke
+    assert wary(main, ["init", str(tmp_path)]).exit_code == 0
+    assert "already has study.toml" in wary(main, ["init", str(tmp_path)]).output
+    check = wary(main, ["check", str(tmp_path)])
+    assert check.exit_code == 1
+    for expected in (
+        "contact still says FILL IN",
+        "consent.md still says",
+        "codes.completed",
+        "wary wording",
+        "R²",
+    ):
+        assert expected in check.output
+
+
+def test_check_passes_a_finished_study(tmp_path):
+    assert CliRunner().invoke(main, ["check", str(write_folder(tmp_path, [GAME]))]).exit_code == 0

@@ -1,0 +1,199 @@
+"""Migrations, backups, restores and erasure, on both databases."""
+
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import select, text
+
+from app import migrating
+from app.backups import back_up
+from app.erasure import erase_runs
+from app.errors import WaryError
+from app.factory import create_app
+from app.restoring import restore
+from app.tables import Run, db
+from tests.studies import GAME, exported, finish, join, prolific, step_records, write_folder
+
+NEXT_MIGRATION = """
+import sqlalchemy as sa
+from alembic import op
+revision, down_revision = "next", "{head}"
+def upgrade():
+    recreate = "always" if op.get_bind().engine.name == "sqlite" else "auto"
+    with op.batch_alter_table("runs", recreate=recreate) as runs:
+        runs.add_column(sa.Column("added", sa.Text))
+    {then}
+"""
+
+
+def folder_of(app):
+    return app.config["STUDY_FOLDER"]
+
+
+def pseudonyms(app):
+    with app.app_context():
+        return db.session.scalars(select(Run.pseudonym).order_by(Run.id)).all()
+
+
+def revision(app):
+    with app.app_context():
+        return db.session.scalar(text("SELECT version_num FROM alembic_version"))
+
+
+def close(app):
+    with app.app_context():
+        db.engine.dispose()
+
+
+@pytest.fixture
+def add_migration(tmp_path, monkeypatch):
+    def add(app, then=""):
+        copy = shutil.copytree(migrating.MIGRATIONS, tmp_path / "migrations")
+        (copy / "versions/next.py").write_text(NEXT_MIGRATION.format(head=revision(app), then=then))
+        monkeypatch.setattr(migrating, "MIGRATIONS", copy)
+
+    return add
+
+
+def test_the_migrations_make_the_tables_that_the_code_has(either_database, make_study):
+    with make_study().app_context():
+        assert compare_metadata(MigrationContext.configure(db.session.connection()), db.metadata) == []
+
+
+def test_sqlite_is_private_in_wal_and_fully_synced(make_study):
+    with (app := make_study()).app_context():
+        values = [
+            db.session.scalar(text(f"PRAGMA {name}"))
+            for name in ("journal_mode", "synchronous", "foreign_keys")
+        ]
+    assert values == ["wal", 2, 1]
+    assert (folder_of(app) / "wary.sqlite").stat().st_mode & 0o077 == 0
+
+
+def test_simultaneous_starts_migrate_once_and_share_a_secret(either_database, tmp_path):
+    script = (
+        "import sys, pathlib, app.factory as f; print(f.create_app(pathlib.Path(sys.argv[1])).secret_key)"
+    )
+    names = "aaa" if either_database == "sqlite" else "abc"
+    folders = [write_folder(tmp_path / name, [GAME]) for name in names]
+    starts = [
+        subprocess.Popen([sys.executable, "-c", script, folder], stdout=subprocess.PIPE) for folder in folders
+    ]
+    assert len({start.communicate()[0] for start in starts}) == 1
+    assert [start.returncode for start in starts] == [0, 0, 0]
+
+
+def test_an_upgrade_backs_up_first_and_keeps_everything(either_database, make_study, add_migration, tmp_path):
+    finish(app := make_study(), join(app))
+    before, old_revision = exported(app, tmp_path / "before"), revision(app)
+    add_migration(app)
+    upgraded = create_app(folder_of(app))
+    assert revision(upgraded) == "next"
+    assert exported(upgraded, tmp_path / "after") == before
+    [backup] = (folder_of(app) / "backups").glob("*before-upgrade.sqlite")
+    with closing(sqlite3.connect(backup)) as file:
+        assert file.execute("SELECT version_num FROM alembic_version").fetchall() == [(old_revision,)]
+    with upgraded.app_context():
+        restore(backup)
+    assert exported(upgraded, tmp_path / "restored") == before
+
+
+def test_a_failed_upgrade_changes_nothing(either_database, make_study, add_migration):
+    app = make_study()
+    add_migration(app, then="raise RuntimeError")
+    with pytest.raises(RuntimeError):
+        create_app(folder_of(app))
+    with app.app_context():
+        assert compare_metadata(MigrationContext.configure(db.session.connection()), db.metadata) == []
+
+
+def test_a_newer_database_is_refused(either_database, make_study):
+    with (app := make_study()).app_context():
+        db.session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+        db.session.commit()
+    with pytest.raises(WaryError, match="newer Wary"):
+        create_app(folder_of(app))
+
+
+def test_two_studies_cannot_share_a_database(postgres, make_study):
+    make_study(id="one")
+    with pytest.raises(WaryError, match="holds another study"):
+        make_study(id="two")
+
+
+def test_a_restore_discards_later_work_only_when_told_to(either_database, make_study, tmp_path):
+    visitor = join(app := make_study(), prolific())
+    records = step_records(app, visitor)
+    visitor.post("records", records[:5])
+    with app.app_context():
+        backup = back_up()
+    visitor.post("records", records[:9])
+    with app.app_context():
+        with pytest.raises(WaryError, match="the work of 1 participant"):
+            restore(backup)
+        replaced = restore(backup, discard_newer=True)
+    assert visitor.post("open").json()["next_seq"] == 5
+    with app.app_context():
+        restore(replaced)
+    assert visitor.post("open").json()["next_seq"] == 9
+    finish(app, join(app, prolific("next")))
+
+
+def test_a_backup_moves_a_study_to_postgres_with_its_people_still_signed_in(make_study, tmp_path, request):
+    visitor = join(old := make_study(), prolific())
+    visitor.post("records", step_records(old, visitor)[:5])
+    with old.app_context():
+        backup = back_up()
+    before = exported(old, tmp_path / "before")
+    request.getfixturevalue("postgres")
+    with (new := create_app(folder_of(old))).app_context():
+        restore(backup)
+    assert exported(new, tmp_path / "after") == before
+    body = {"step": 0, "writer": "w"}
+    assert (
+        new.test_client()
+        .post("/api/open", json=body, headers={"Wary-Token": visitor.link["token"]})
+        .json["next_seq"]
+        == 5
+    )
+    join(new, prolific("next"))
+
+
+def test_a_file_that_is_no_backup_is_refused(make_study):
+    with (app := make_study()).app_context(), pytest.raises(WaryError, match="not a Wary backup"):
+        restore(folder_of(app) / "consent.md")
+
+
+def test_erased_data_are_in_no_file_and_no_restore_revives_them(either_database, make_study, tmp_path):
+    app = make_study()
+    gone, kept = (finish(app, join(app, prolific(name, name))) for name in ("ERASEME", "KEEPME"))
+    (folder_of(app) / "analyses").mkdir()
+    (folder_of(app) / "analyses/parameters.csv").write_text("ERASEME")
+    with app.app_context():
+        offsite = shutil.copy(back_up(), tmp_path / "offsite.sqlite")
+        erase_runs([gone.pseudonym])
+        restore(offsite)
+    assert pseudonyms(app) == [kept.pseudonym]
+
+    # Read by another process: closing a file here would drop this one's SQLite locks.
+    def files_holding(word):
+        return subprocess.run(["grep", "-rl", word, folder_of(app)], capture_output=True).stdout
+
+    assert files_holding("KEEPME") and not files_holding("ERASEME")
+    assert gone.post("open").status_code == 410
+
+
+def test_copying_an_old_database_back_revives_nobody(make_study, tmp_path):
+    gone = join(app := make_study())
+    with app.app_context():
+        offsite = shutil.copy(back_up(), tmp_path / "offsite.sqlite")
+        erase_runs([gone.pseudonym])
+    close(app)
+    shutil.copy(offsite, folder_of(app) / "wary.sqlite")
+    assert pseudonyms(create_app(folder_of(app))) == []
