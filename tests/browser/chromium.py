@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 VIEWPORT = {"width": 1280, "height": 650}
 # No name resolves, so a test can't reach a recruiter's site or anything else off this machine.
@@ -11,3 +13,7 @@ def installed_chromium():
 
 def launch(playwright):
     return playwright.chromium.launch(executable_path=installed_chromium(), args=ARGUMENTS)
+
+
+if __name__ == "__main__" and not installed_chromium():
+    sys.exit(subprocess.call([sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"]))

@@ -90,7 +90,7 @@ def test_a_person_outside_the_age_range_is_screened_out(make_study):
     app = make_study([{"kind": "demographics", "min_age": 40, "max_age": 40}, GAME])
     visitor = join(app, prolific())
     [record] = step_records(app, visitor)
-    record["data"]["answers"]["age"]["value"] = 17
+    record["data"]["answers"][0]["value"] = 17
     visitor.post("records", [record]).raise_for_status()
     page = visitor.client.get(f"run/{visitor.pseudonym}", follow_redirects=True).text
     assert "cc=SCREEN" in page and "C0MPLETE" not in page
