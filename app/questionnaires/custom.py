@@ -1,7 +1,6 @@
 """A researcher's own questionnaire: one TOML file in the study's questionnaires folder."""
 
 import re
-import tomllib
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -12,6 +11,7 @@ from app.questionnaires.form import LARGEST_NUMBER, Form, Item, ItemType, Sectio
 from app.questionnaires.instruments import BY_PART, FACTORS, INSTRUMENTS, SCHIZOTYPY
 from app.questionnaires.keys import Key, Scale
 from app.steps import Schema
+from app.study.files import read_toml
 from app.study.mistakes import validated
 
 FOLDER = "questionnaires"
@@ -159,12 +159,7 @@ def load(path: Path) -> Definition:
         )
     if path.stem in {*INSTRUMENTS, *BY_PART, *FACTORS, SCHIZOTYPY.name}:
         raise WaryError(f"{path.name} has the name of a built-in instrument or score. Please rename it.")
-    try:
-        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise WaryError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise WaryError(f"{path} is not valid TOML: {error}") from error
+    content = read_toml(path)
     if isinstance(items := content.get("items"), list):
         for place, item in enumerate(items, 1):
             validated(Question, item, f"{path.name}, item {place}")

@@ -60,6 +60,9 @@ def score_file(
             f"{listed(list(table.headers.values()))}. {' '.join(table.notes)}".strip()
         )
 
+    stems = (*(instrument.name for instrument in KNOWN), *(path.stem for path in own), "participant")
+    if others := [header for name, header in table.headers.items() if header and not name.startswith(stems)]:
+        table.notes.append(f"Other columns, which were not scored: {listed(others, 8)}.")
     from_factors = factors.factor_scores(items)
     r2_lines = factors.describe_r2(factors.source_items(items))
     if absent := list(dict.fromkeys(key.name for s in scales for key in s.keys if key.name not in items)):

@@ -57,7 +57,7 @@ def read(data: bytes, filename: str) -> Drafts:
         first = error.errors()[0]
         fault = " ".join([*map(str, first["loc"]), first["msg"]])
         raise WaryError(
-            f"{filename} is not laid out like the published study's file ({fault}). Download it again as a raw file."
+            f"{filename} is not laid out like the published study's file ({fault}). Download it again."
         ) from error
     drafts: Drafts = {}
     for block in blocks.values():

@@ -21,8 +21,9 @@ PUBLISHED_FILE = (
     "0e332b9d653a3d7e808ff5c871aa5132582d6a8b/firebase/public/questionnaires_json.txt"
 )
 HOW_TO_INSTALL = (
-    "Install the questionnaires' wording: `wary wording STUDY` writes a sheet to fill in. For English, you can "
-    f"instead download the published study's file, {PUBLISHED_FILE} and run `wary wording STUDY FILE`."
+    "Install the questionnaires' wording: `wary wording STUDY` writes a sheet to fill in. For English, "
+    f"you can instead download the published study's file ({PUBLISHED_FILE}) and install it with "
+    "`wary wording STUDY FILE`."
 )
 INSTRUCTED = "To show that you are reading, please choose “{option}” here."
 
@@ -90,8 +91,8 @@ def save(folder: Path, wordings: Mapping[str, Wording]) -> None:
 
 
 def lacking(instrument: Instrument) -> str:
-    unpublished = " It is not in the published study's file." * (instrument.name == "ius27")
-    return f"{instrument.name} has only stand-in wording. The real items are from {instrument.source}.{unpublished}"
+    note = " The published study's file lacks it." * (instrument.name == "ius27")
+    return f"{instrument.name} has only stand-in wording. The real items are from {instrument.source}.{note}"
 
 
 def attention_item(instrument: Instrument, wording: Wording, check: Check) -> Item:

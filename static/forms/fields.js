@@ -33,7 +33,7 @@ export class Field {
     // A native slider always has a value, so its handle stays hidden until the person gives one.
     input.classList.toggle("unset", raw === "");
     input.setAttribute("aria-valuetext", raw || "No answer yet");
-    find(".slider-value", HTMLElement, this.element).textContent = raw;
+    find(".slider-value", HTMLElement, this.element).textContent = raw && `Your answer: ${raw}`;
   }
 
   /** The answer as the server takes it. @param {string} raw */

@@ -14,6 +14,7 @@ export async function play({ stage, setup, view, act, signal }) {
     const draft = new Draft(`${setup.draft}/${view.page}`, view.questions.length);
     const fields = [...form.querySelectorAll("fieldset")].map((set, i) => new Field(set, view.questions[i]));
     for (const [index, field] of fields.entries()) connect(field, index, draft);
+    ignoreStrayClicks(form);
     find("h1", HTMLElement, form).focus({ preventScroll: true });
     scrollTo(0, 0);
 
@@ -54,6 +55,25 @@ function connect(field, index, draft) {
 }
 
 /**
+ * After a double click on Continue, the second click lands on whatever has scrolled or loaded under the pointer.
+ * It must not become an answer, nor dismiss the reminder.
+ * @param {HTMLFormElement} form
+ */
+function ignoreStrayClicks(form) {
+  let beganOnQuestion = false;
+  /** @param {MouseEvent} event */
+  function filter(event) {
+    if (event.detail === 1)
+      beganOnQuestion = Boolean(/** @type {Element} */ (event.target).closest("fieldset"));
+    if (event.detail < 2 || beganOnQuestion) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  form.addEventListener("mousedown", filter, { capture: true });
+  form.addEventListener("click", filter, { capture: true });
+}
+
+/**
  * Resolves once the person has asked to go on and may.
  * @param {HTMLFormElement} form @param {Field[]} fields @param {Draft} draft @returns {Promise<void>}
  */
@@ -66,10 +86,6 @@ function submitted(form, fields, draft) {
     if (!next) return;
     event.preventDefault();
     next.focus();
-  });
-  // The second half of a double click is neither an answer to the reminder nor meant for the next page.
-  find("button", HTMLButtonElement, form).addEventListener("click", (event) => {
-    if (event.detail > 1) event.preventDefault();
   });
   return new Promise((resolve) => {
     form.addEventListener("submit", (event) => {
