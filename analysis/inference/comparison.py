@@ -46,7 +46,7 @@ def pointwise_accuracy(terms: np.ndarray) -> np.ndarray:
 
 
 def _smooth(excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Replace falling excesses by quantiles of a generalised Pareto fit (Zhang & Stephens 2009), with its k."""
+    """Quantiles of a generalised Pareto fit to falling excesses (Zhang & Stephens 2009), and its k."""
     size = excess.shape[1]
     points = 30 + math.isqrt(size)
     quartile = excess[:, size - int(size / 4 + 0.5), None]

@@ -3,32 +3,39 @@
 import math
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 
 
-def beta_log_density(value: Any, mean: Any, precision: Any) -> Any:
-    """log Beta(value; mean·precision, (1 − mean)·precision), several times faster than with `gammaln`.
-
-    Each gamma function is shifted up by three, where Stirling's series is good to 3e-7.
-    """
+def beta_log_density(log_value: Any, log_rest: Any, mean: Any, precision: Any) -> Any:
+    """log Beta(x; mean·precision, (1 − mean)·precision), given log x and log(1 − x)."""
     a, b = mean * precision, (1 - mean) * precision
-    return (
-        (a - 1) * jnp.log(value)
-        + (b - 1) * jnp.log1p(-value)
-        + jnp.log(_rising(a) * _rising(b) / _rising(precision))
-        + _stirling(precision + 3)
-        - _stirling(a + 3)
-        - _stirling(b + 3)
-        + (3 - math.log(2 * math.pi) / 2)
-    )
+    return (a - 1) * log_value + (b - 1) * log_rest + log_gamma(precision) - log_gamma(a) - log_gamma(b)
 
 
-def _rising(x: Any) -> Any:
-    return x * (x + 1) * (x + 2)
+@jax.custom_jvp
+def log_gamma(x: Any) -> Any:
+    """log Γ(x) for x in (0, 1e9), several times faster than `gammaln`.
+
+    The argument is shifted up by three, where Stirling's series is good to 3e-7.
+    """
+    return _log_gamma_and_slope(x)[0]
 
 
-def _stirling(x: Any) -> Any:
-    """log Γ(x) without the terms −x + log √(2π), which sum to a constant in a beta function."""
-    inverse = 1 / x
+@log_gamma.defjvp
+def _log_gamma_jvp(primals: tuple[Any], tangents: tuple[Any]) -> tuple[Any, Any]:
+    value, slope = _log_gamma_and_slope(*primals)
+    return value, slope * tangents[0]
+
+
+def _log_gamma_and_slope(x: Any) -> tuple[Any, Any]:
+    shifted, rising = x + 3, x * (x + 1) * (x + 2)
+    both = 1 / (shifted * rising)  # One division serves for two.
+    inverse, log = both * rising, jnp.log(shifted)
     square = inverse * inverse
-    return (x - 0.5) * jnp.log(x) + inverse * (1 / 12 - square * (1 / 360 - square / 1260))
+    value = (shifted - 0.5) * log - shifted + inverse * (1 / 12 - square * (1 / 360 - square / 1260))
+    slope = log - inverse * (0.5 + inverse * (1 / 12 - square * (1 / 120 - square / 252)))
+    return (
+        value - jnp.log(rising) + math.log(2 * math.pi) / 2,
+        slope - (3 * x * (x + 2) + 2) * both * shifted,
+    )

@@ -30,11 +30,11 @@ class NotConvergedError(WaryError):
         cause = f"The variational fit was still moving after {found.sweeps:,} steps; try the method mcmc."
         if found.method == "mcmc":
             cause = (
-                f"After {found.sweeps:,} sweeps the smallest effective sample size is {found.min_ess:.0f}, for "
-                f"{found.slowest} ({target_ess:g} is needed), and the largest R-hat is {found.max_rhat:.3f} for "
-                f"the group ({mcmc.MAX_GROUP_RHAT} is allowed) and {found.max_person_rhat:.3f} for a person "
-                f"({mcmc.MAX_PERSON_RHAT}). Look for people who did not do the task, try a simpler model, or "
-                "allow more sweeps."
+                f"After {found.sweeps:,} sweeps the smallest effective sample size is {found.min_ess:.0f}, "
+                f"for {found.slowest} ({target_ess:g} is needed). The largest R-hat is {found.max_rhat:.3f} "
+                f"for the group ({mcmc.MAX_GROUP_RHAT} is allowed) and {found.max_person_rhat:.3f} for a "
+                f"person ({mcmc.MAX_PERSON_RHAT}). Look for people who did not do the task, try a simpler "
+                "model, or allow more sweeps."
             )
         super().__init__(f"The fit of {unfinished.model.name} did not converge. {cause}")
 
@@ -116,8 +116,8 @@ def _check_typical_values(likelihood: Likelihood, population: Population, partic
     if np.isinf(totals).any():
         raise WaryError(
             f"Model {likelihood.model.name} has no finite log-likelihood and gradient for participant "
-            f"{participants[totals.argmin()]} at its parameters' typical values. Check that person's data, and "
-            "that the model stays finite where `observed` is False."
+            f"{participants[totals.argmin()]} at its parameters' typical values. Check that person's "
+            "data, and that the model stays finite where `observed` is False."
         )
 
 

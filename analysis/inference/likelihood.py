@@ -77,9 +77,12 @@ def _kernels(function: Callable, parameters: tuple[Parameter, ...]) -> tuple[Cal
     def terms(free: Any, data: Data) -> Any:
         return _pointwise(function, parameters, free, data)
 
+    def summed(free: Any, data: Data) -> Any:
+        # XLA makes much better code for a product with ones than for a sum down the first axis.
+        return jnp.ones(data["observed"].size // LANES, free.dtype) @ jax.vmap(terms, -1, -1)(free, data)
+
     def block(inputs: tuple[Any, Data]) -> Any:
-        free, data = inputs
-        totals, pull_back = jax.vjp(lambda free: jax.vmap(terms, -1, -1)(free, data).sum(axis=0), free)
+        totals, pull_back = jax.vjp(lambda free: summed(free, inputs[1]), inputs[0])
         return jnp.concatenate([totals[None], *pull_back(jnp.ones_like(totals))])
 
     return (

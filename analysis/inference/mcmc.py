@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.inference.convergence import ess_and_rhat
 from analysis.inference.likelihood import CHAINS, Likelihood
-from analysis.inference.moves import Chains, Tuning
+from analysis.inference.moves import Chains, Softened, Tuning
 from analysis.inference.population import Population
 from analysis.inference.variational import Approximation
 from analysis.inference.whitening import Frame, Sites, curvature, times
@@ -24,7 +24,7 @@ MAX_ANGLE = 1.2
 
 @dataclass(frozen=True)
 class Sample:
-    """Draws on the unbounded scale. The diagnostics have the shape of one draw; a variational fit has none."""
+    """Draws on the unbounded scale. MCMC adds the ESS and R-hat of each quantity."""
 
     group: np.ndarray  # (chain, draw, group entry)
     personal: np.ndarray  # (chain, draw, parameter, person)
@@ -42,8 +42,11 @@ def warm_up(
     progress: Callable[[float], None],
 ) -> tuple[Chains, Tuning]:
     chains = Chains(likelihood, population, approximation.sites, approximation.draw(population, rng), rng)
-    mass = approximation.information
-    tuning = Tuning(np.full(likelihood.count, 0.5), 0.2, _scale(mass), chains.values)
+    log_sds, variance = population.log_sds, np.diag(np.linalg.inv(approximation.information))
+    axes = Softened(log_sds, np.exp(approximation.group[log_sds]) * np.sqrt(variance[log_sds]))
+    stretch = axes.stretch(axes.position(approximation.group))
+    information = approximation.information * np.outer(stretch, stretch)
+    tuning = Tuning(np.full(likelihood.count, 0.5), 0.2, axes, _scale(information), chains.values)
     done = 0
     for length in (*WINDOWS, SETTLING):
         values, slopes, gradients = [], [], []
@@ -62,8 +65,7 @@ def warm_up(
             tuning.visited = np.concatenate(values)
             sites = _relearn(chains.frame, tuning.visited, np.concatenate(slopes))
             chains.frame = Frame(population, sites, chains.frame.group)
-            mass = _mass(np.concatenate(gradients[length // 4 :]), approximation.information)
-            tuning.group_scale = _scale(mass)
+            tuning.group_scale = _scale(_mass(np.concatenate(gradients[length // 4 :]), information))
     return chains, tuning
 
 
@@ -71,7 +73,8 @@ def _sweep(chains: Chains, tuning: Tuning, index: int) -> tuple[np.ndarray, floa
     if index % JUMP_EVERY == 0:
         chains.jump_people(tuning.visited)
         chains.redraw_group()
-    return chains.move_people(tuning.person_step), *chains.move_group(tuning.group_step, tuning.group_scale)
+    person_chance = chains.move_people(tuning.person_step)
+    return person_chance, *chains.move_group(tuning.group_step, tuning.group_axes, tuning.group_scale)
 
 
 def _relearn(frame: Frame, values: np.ndarray, slopes: np.ndarray) -> Sites:

@@ -1,13 +1,14 @@
 """The four moves of the exact sampler. Each leaves the posterior unchanged, whatever its tuning.
 
 People are independent given the group, so each is accepted or rejected alone, at their own step size: one
-awkward person slows nobody else. The two Hamiltonian moves take one step each and keep most of their momentum,
-so that together they follow a long trajectory through the joint posterior.
+awkward person slows nobody else. The two Hamiltonian moves take one step each and keep most of their
+momentum, so that together they follow a long trajectory through the joint posterior.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from analysis.inference.likelihood import Likelihood
 from analysis.inference.population import Population
@@ -17,11 +18,47 @@ PERSON_FRICTION = 0.5
 GROUP_FRICTION = 0.3
 
 
+@dataclass(frozen=True)
+class Softened:
+    """Coordinates for the group in which each SD is knee × softplus(y).
+
+    An SD that may well be zero has a long tail and a steep wall in its logarithm, which is slow to sample.
+    Here it is on its own scale, down to a knee of about one posterior SD.
+    """
+
+    log_sds: slice
+    knee: np.ndarray
+
+    def position(self, group: np.ndarray) -> np.ndarray:
+        position, scaled = group.copy(), np.exp(group[..., self.log_sds]) / self.knee
+        position[..., self.log_sds] = scaled + np.log(-np.expm1(-scaled))
+        return position
+
+    def group(self, position: np.ndarray) -> np.ndarray:
+        group = position.copy()
+        group[..., self.log_sds] = np.log(self.knee * np.logaddexp(0, position[..., self.log_sds]))
+        return group
+
+    def stretch(self, position: np.ndarray) -> np.ndarray:
+        """The derivative of each entry of the group with respect to its coordinate."""
+        stretch, soft = np.ones_like(position), position[..., self.log_sds]
+        stretch[..., self.log_sds] = expit(soft) / np.logaddexp(0, soft)
+        return stretch
+
+    def gradient(self, position: np.ndarray, of_group: np.ndarray) -> np.ndarray:
+        """The gradient of a density in these coordinates, its Jacobian included."""
+        stretch = self.stretch(position)
+        gradient = of_group * stretch
+        gradient[..., self.log_sds] += expit(-position[..., self.log_sds]) - stretch[..., self.log_sds]
+        return gradient
+
+
 @dataclass
 class Tuning:
     person_step: np.ndarray  # (person,)
     group_step: float
-    group_scale: np.ndarray  # Turns a standard normal momentum into a velocity of the group
+    group_axes: Softened
+    group_scale: np.ndarray  # Turns a standard normal momentum into a velocity along those axes
     visited: np.ndarray  # (draw, parameter, person): places from warm-up, to jump between
 
 
@@ -44,7 +81,7 @@ class Chains:
         self.group_momentum = rng.standard_normal(group.shape)
 
     def move_people(self, step: np.ndarray) -> np.ndarray:
-        """One Hamiltonian step for each person, exact for the Gaussian part. Gives acceptance probabilities."""
+        """One Hamiltonian step for each person, exact for the Gaussian part. Gives their acceptance."""
         frame = self.frame
         angle = self._jitter(step, self.log_likelihood.shape)[:, None]
         start = self._refresh(self.momentum, PERSON_FRICTION * angle)
@@ -60,20 +97,25 @@ class Chains:
         self.momentum = np.where(accepted[:, None], momentum, -start)
         return chance.mean(axis=0)
 
-    def move_group(self, step: float, scale: np.ndarray) -> tuple[float, np.ndarray]:
+    def move_group(self, step: float, axes: Softened, scale: np.ndarray) -> tuple[float, np.ndarray]:
         """One Hamiltonian step of the group, carrying people along. Gives the acceptance and the gradient."""
         frame = self.frame
         length = self._jitter(step, (len(frame.group), 1))
         start = self._refresh(self.group_momentum, GROUP_FRICTION * length)
-        residual = frame.residual(self.values)
-        gradient = _group_gradient(frame, residual, self.values, self.slope)
+        residual, here = frame.residual(self.values), axes.position(frame.group)
+        gradient = axes.gradient(here, _group_gradient(frame, residual, self.values, self.slope))
         momentum = start + length / 2 * gradient @ scale
-        proposal = Frame(self.population, frame.sites, frame.group + length * momentum @ scale.T)
+        there = here + length * momentum @ scale.T
+        proposal = Frame(self.population, frame.sites, axes.group(there))
         values = proposal.values(residual)
         log_likelihood, slope = self.likelihood(values, proposal.shared)
-        momentum += length / 2 * _group_gradient(proposal, residual, values, slope) @ scale
-        gain = proposal.log_density(values, log_likelihood) - frame.log_density(
-            self.values, self.log_likelihood
+        momentum += (
+            length / 2 * axes.gradient(there, _group_gradient(proposal, residual, values, slope)) @ scale
+        )
+        gain = (
+            proposal.log_density(values, log_likelihood)
+            - frame.log_density(self.values, self.log_likelihood)
+            + np.log(axes.stretch(there) / axes.stretch(here)).sum(axis=1)
         )
         accepted, chance = self._decide(gain + (start**2 - momentum**2).sum(axis=1) / 2)
         frame.keep(proposal, accepted)

@@ -40,19 +40,19 @@ class Population:
             np.array([parameter.uncertainty for parameter in model.shared]),
         )
         self._centre, self._scale = self.centre.vector(), self.scale.vector()
-        self._log_sds = slice(self.centre.coefficients.size, self.centre.coefficients.size + len(self.spread))
+        self.log_sds = slice(self.centre.coefficients.size, self.centre.coefficients.size + len(self.spread))
 
     def split(self, group: np.ndarray) -> Group:
-        coefficients = group[..., : self._log_sds.start].reshape(*group.shape[:-1], len(self.spread), -1)
-        return Group(coefficients, group[..., self._log_sds], group[..., self._log_sds.stop :])
+        coefficients = group[..., : self.log_sds.start].reshape(*group.shape[:-1], len(self.spread), -1)
+        return Group(coefficients, group[..., self.log_sds], group[..., self.log_sds.stop :])
 
     def log_prior(self, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The log density of each entry, and its gradient. The SDs are half-normal, the rest normal."""
         distance = (group - self._centre) / self._scale
         density, gradient = -(distance**2) / 2, -distance / self._scale
-        relative = distance[..., self._log_sds]
-        density[..., self._log_sds] = relative - np.exp(2 * relative) / 2
-        gradient[..., self._log_sds] = 1 - np.exp(2 * relative)
+        relative = distance[..., self.log_sds]
+        density[..., self.log_sds] = relative - np.exp(2 * relative) / 2
+        gradient[..., self.log_sds] = 1 - np.exp(2 * relative)
         return density, gradient
 
     def redraw(self, group: np.ndarray, personal: np.ndarray, rng: np.random.Generator) -> np.ndarray:

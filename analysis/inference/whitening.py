@@ -40,7 +40,7 @@ def times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 
 
 def curvature(offsets: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-    """Minus the average Hessian, by regressing gradients on centred points, both (point, parameter, person)."""
+    """Minus the mean Hessian, by regressing gradients on centred points, both (point, parameter, person)."""
     across = offsets.transpose(2, 1, 0)
     found = np.linalg.solve(across @ offsets.transpose(2, 0, 1), across @ slopes.transpose(2, 0, 1))
     return -np.moveaxis(found + found.swapaxes(1, 2), 0, -1) / 2

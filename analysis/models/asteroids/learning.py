@@ -140,20 +140,25 @@ class Rule:
             jax.nn.sigmoid(gap / values["temperature"]) if softmax else (gap + 1) / 2, EDGE, 1 - EDGE
         )
 
-    def states(self, values: Values, data: Data) -> State:
-        """The state before each of a person's trials."""
+    def replay(self, values: Values, data: Data, read: Callable[[State, Data], Any]) -> Any:
+        """What `read` makes of each of a person's trials and the state before it."""
         # Gradients are quicker when they redo each small update than when they store its parts.
-        step = jax.checkpoint(
-            lambda state, trial: (self.learn(values, state, trial), state), prevent_cse=False
-        )
+        learn = jax.checkpoint(self.learn, prevent_cse=False)
+
+        def step(state: State, trial: Data) -> tuple[State, Any]:
+            return learn(values, state, trial), read(state, trial)
+
         return jax.lax.scan(step, self.start, data)[1]
 
     def log_likelihood(self, values: Values, data: Data) -> Any:
-        mean = self.mean_position(values, self.states(values, data))
-        return beta_log_density(data["position"], mean, values["precision"])
+        def score(state: State, trial: Data) -> Any:
+            mean = self.mean_position(values, state)
+            return beta_log_density(trial["log_position"], trial["log_rest"], mean, values["precision"])
+
+        return self.replay(values, data, score)
 
     def derived(self, values: Values, data: Data) -> dict[str, Any]:
-        states = self.states(values, data)
+        states = self.replay(values, data, lambda state, _: state)
         found = {"predicted_position": self.mean_position(values, states)}
         after_safety, after_danger = self.memory.gains
         if after_safety != after_danger:
@@ -209,8 +214,11 @@ def person_data(position: ArrayLike, top_safe: ArrayLike, bottom_safe: ArrayLike
         np.asarray(column, dtype=np.float32) for column in (position, top_safe, bottom_safe)
     )
     observed, seen = ~np.isnan(where), ~np.isnan(top + bottom)
+    where = np.where(observed, where, 0.5).astype(float).clip(EDGE, 1 - EDGE)
     return {
-        "position": np.where(observed, where, 0.5).clip(EDGE, 1 - EDGE),
+        "position": where,
+        "log_position": np.log(where),
+        "log_rest": np.log1p(-where),
         "observed": observed,
         "top_safe": np.where(seen, top, 0),
         "bottom_safe": np.where(seen, bottom, 0),
