@@ -1,0 +1,1 @@
+"""What the models of the choice tasks have in common."""

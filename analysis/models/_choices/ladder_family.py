@@ -1,0 +1,208 @@
+"""Fitting, describing and playing any task whose trials are ladders."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from analysis.family import Check, Curve, Family, Measure, Player
+from analysis.inference import Data, Model
+from analysis.models._choices import parameters
+from analysis.models._choices.ladders import BIAS, LOSS_AVERSION, ODDS, Ladders, Rule, pessimism_rules
+from analysis.models._choices.playing import milliseconds, play_all
+from analysis.population import Spread
+from app.steps import Json, Step
+from app.tasks.choices.ladder import LadderStep
+
+if TYPE_CHECKING:
+    from analysis.inference import Fit
+
+MEASURES = {
+    **parameters.MEASURES,
+    "loss_aversion": Measure("Loss aversion, λ", LOSS_AVERSION.meaning),
+    "bias": Measure("Bias to go on", BIAS.meaning),
+    "odds": Measure("Believed odds", ODDS.meaning),
+    "w_loss_aversion_r": Measure(
+        "Overlap of w and λ",
+        "Their posterior correlation in this person: near ±1, one stands in for the other",
+    ),
+    "discernment": Measure(
+        "Discernment",
+        "How much more often a person went on when that step paid on average than when it did not",
+    ),
+}
+FEW_CHOICES = 10  # a rung with fewer is left out of the plot
+
+
+class LadderFamily(Family):
+    """Its trials have a row each, with the steps taken under the name `unit`, and `failure` as 0 or 1."""
+
+    default_model = "pessimism"
+    key_measures = ("w",)
+    unit: ClassVar[str]
+    failure: ClassVar[str]
+
+    @abstractmethod
+    def ladders(self, trials: pd.DataFrame) -> tuple[Ladders, np.ndarray]:
+        """The kinds of ladder, and each trial's kind."""
+
+    @abstractmethod
+    def served_ladders(self, design: str) -> Ladders: ...
+
+    @abstractmethod
+    def served_step(self, design: str, seed: int) -> Step[Any, Any]: ...
+
+    @abstractmethod
+    def record(self, step: Any, presses: Sequence[tuple[bool, float]]) -> Json:
+        """What to send next, given the presses still planned for this trial as (go on, milliseconds)."""
+
+    def rules(self, ladders: Ladders) -> dict[str, Rule]:
+        return {rule.name: rule for rule in pessimism_rules(ladders)}
+
+    # Fitting
+
+    def models(self, trials: pd.DataFrame) -> Mapping[str, Model]:
+        return {name: rule.model for name, rule in self.rules(self.ladders(trials)[0]).items()}
+
+    def people(self, trials: pd.DataFrame, model: Model) -> dict[str, Data]:
+        ladders, played = self._played(trials)
+        totals = played[["steps", "failed"]]
+        earlier = totals.groupby([played.participant, played.kind]).cumsum() - totals
+        arrays = {name: played[name].to_numpy() for name in ("kind", "last_rung", "stopped")} | {
+            "observed": np.ones(len(played), dtype=bool),
+            "earlier_steps": earlier.steps.to_numpy(float),
+            "earlier_failures": earlier.failed.to_numpy(float),
+        }
+        return {
+            person: {name: array[rows] for name, array in arrays.items()}
+            | {"kind_count": np.bincount(arrays["kind"][rows], minlength=len(ladders.kinds))}
+            for person, rows in played.groupby("participant", sort=False).indices.items()
+        }
+
+    def describe(self, trials: pd.DataFrame) -> pd.DataFrame:
+        ladders, played = self._played(trials)
+        pays = ((1 - ladders.risk) * ladders.gain > ladders.risk * ladders.pot)[:, played.kind]
+        faced, went = _choices(ladders, played)
+
+        def rate(where: np.ndarray) -> pd.Series:
+            sums = pd.DataFrame({"went": (went & where).sum(0), "faced": (faced & where).sum(0)})
+            sums = sums.groupby(played.participant).sum()
+            return sums.went / sums.faced
+
+        by_person = played.groupby("participant")
+        return pd.DataFrame(
+            {
+                f"adjusted_{self.unit}": played[played.failed == 0].groupby("participant").steps.mean(),
+                "trials": by_person.size(),
+                f"{self.failure}_count": by_person.failed.sum(),
+                "discernment": rate(pays) - rate(~pays),
+            }
+        )
+
+    def assess(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
+        draws = fit.draws["posterior"]
+        if "w" not in draws or "loss_aversion" not in draws:
+            return pd.DataFrame()
+        w, loss = (
+            pd.DataFrame(draws[name].to_numpy().reshape(-1, len(fit.participants)), columns=fit.people.index)
+            for name in ("w", "loss_aversion")
+        )
+        return w.corrwith(loss).to_frame("w_loss_aversion_r")
+
+    def checks(self, people: pd.DataFrame) -> list[Check]:
+        return [Check.of("People go on more often when it pays", "discernment", people.discernment)]
+
+    def rates(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
+        """Everyone's choices by kind and rung: how many they `faced`, `went` on in, and were `expected` to."""
+        if "going" not in fit.latents:
+            return pd.DataFrame(columns=["kind", "rung", "faced", "went", "expected"])
+        ladders, played = self._played(trials)
+        faced, went = _choices(ladders, played)
+        rule = self.rules(ladders)[fit.model.name]
+        column = played.groupby("participant").cumcount() if rule.learns else played.kind
+        going = fit.latents["going"][fit.people.index.get_indexer(played.participant), :, column].T
+        counts = {"faced": faced, "went": went, "expected": faced * going}
+        table = pd.DataFrame(
+            {name: pd.DataFrame(count.T).groupby(played.kind).sum().stack() for name, count in counts.items()}
+        )
+        return table.rename_axis(["kind", "rung"]).reset_index()
+
+    def curve(self, panel: str, x_label: str, rates: pd.DataFrame, x: str = "rung") -> Curve:
+        sums = rates.groupby(x)[["faced", "went", "expected"]].sum()
+        sums = sums[sums.faced >= max(1, min(FEW_CHOICES, sums.faced.max()))]
+        observed, predicted = sums.went / sums.faced, sums.expected / sums.faced
+        return Curve(panel, x_label, "Share who go on", sums.index, observed, predicted)
+
+    def _played(self, trials: pd.DataFrame) -> tuple[Ladders, pd.DataFrame]:
+        ladders, kind = self.ladders(trials)
+        steps, failed = trials[self.unit].to_numpy(int), trials[self.failure].to_numpy(int)
+        stopped = (failed == 0) & (steps < ladders.open.sum(axis=0)[kind])  # the top pays without a choice
+        played = {"kind": kind, "steps": steps, "failed": failed, "stopped": stopped}
+        last_rung = np.where(stopped, steps, steps - 1)
+        return ladders, pd.DataFrame(played).assign(
+            last_rung=last_rung, participant=trials.participant.to_numpy()
+        )
+
+    # Simulating
+
+    def population(self, model: str, design: str) -> Mapping[str, Spread]:
+        return parameters.named(self.rules(self.served_ladders(design)), model, design).population
+
+    def simulate(
+        self, model: str, design: str, people: pd.DataFrame, rng: np.random.Generator
+    ) -> pd.DataFrame:
+        rule = self.rules(self.served_ladders(design))[model]
+        return self.read(
+            play_all(
+                people,
+                lambda seed: self.served_step(design, seed),
+                lambda step, values: self._player(step, rule, values, rng),
+                self.table,
+                rng,
+            )
+        )
+
+    def player(
+        self, step: Step[Any, Any], parameters: Mapping[str, float], rng: np.random.Generator
+    ) -> Player:
+        ladders = self.served_ladders(self.design(getattr(step.settings, "design", None)))
+        return self._player(step, self.rules(ladders)[self.default_model], parameters, rng)
+
+    def _player(self, step: Any, rule: Rule, values: Mapping[str, float], rng: np.random.Generator) -> Player:
+        climber = Climber(step, rule, values, rng)
+        return lambda view: self.record(step, climber.presses(view))
+
+
+class Climber:
+    """A simulated person, who settles at the start of each trial how far they will go if their luck holds."""
+
+    def __init__(
+        self, step: LadderStep[Any, Any], rule: Rule, values: Mapping[str, float], rng: np.random.Generator
+    ) -> None:
+        self.step, self.rule, self.rng = step, rule, rng
+        self.values = {parameter.name: float(values[parameter.name]) for parameter in rule.parameters}
+        self.kinds = {ladder: kind for kind, ladder in enumerate(rule.ladders.kinds)}
+        self.history = {name: np.zeros(len(self.kinds)) for name in ("earlier_steps", "earlier_failures")}
+        self.log_odds = np.asarray(rule.compiled(self.values, self.history))
+        self.trial, self.kind = 0, 0
+        self.plan: list[tuple[bool, float]] = []
+
+    def presses(self, view: Json) -> list[tuple[bool, float]]:
+        if view["trial"] != self.trial:
+            if self.rule.learns and view["last"]:
+                self.history["earlier_steps"][self.kind] += view["last"]["steps"]
+                self.history["earlier_failures"][self.kind] += view["last"]["failed"]
+                self.log_odds = np.asarray(self.rule.compiled(self.values, self.history))
+            ladder = self.step.ladder(view["trial"])
+            self.trial, self.kind = view["trial"], self.kinds[ladder]
+            log_odds = self.log_odds[: ladder.top, self.kind]
+            goes = log_odds > self.rng.logistic(size=ladder.top)
+            self.plan = list(zip(goes.tolist(), milliseconds(log_odds, self.rng).tolist(), strict=True))
+        return self.plan[view["rung"] :]
+
+
+def _choices(ladders: Ladders, played: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """(rungs, trials): where a choice was faced, and where it was to go on."""
+    return ladders.rung <= played.last_rung.to_numpy(), ladders.rung < played.steps.to_numpy()

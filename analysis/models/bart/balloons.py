@@ -1,0 +1,71 @@
+"""The balloons in a data set, and what a person may believe about their size."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+import pandas as pd
+from jax.scipy.special import erf
+
+from analysis.inference import Values
+from analysis.models._choices.ladders import Ladders
+from app.tasks.bart import designs
+from app.tasks.choices.ladder import Ladder
+
+# The columns that tell each design's balloons apart. `constant` is for outside data only.
+CONDITIONS = {
+    "paper": ["hazard_mean"],
+    "probe": ["probe_type", "probe_pot", "probe_gain", "probe_risk"],
+    "classic": ["max_pumps"],
+    "constant": ["burst_risk", "max_pumps"],
+}
+SERVED: dict[str, tuple[tuple[Any, ...], ...]] = {
+    "paper": tuple((mean,) for mean in designs.PAPER_HAZARD_MEANS),
+    "probe": designs.PROBES,
+    "classic": ((designs.CLASSIC_MAX_PUMPS,),),
+}
+
+
+@dataclass(frozen=True)
+class Balloons(Ladders):
+    design: str
+    conditions: tuple[tuple[Any, ...], ...]  # each kind's values of CONDITIONS[design]
+
+    @property
+    def has_size(self) -> bool:
+        return self.design in ("paper", "classic")
+
+    def believed_risk(self, values: Values) -> Any:
+        """The design's hazard, for balloons whose mean or maximum is `size` times the true one."""
+        if not self.has_size:
+            return self.risk
+        size = values["size"] * np.ravel(self.conditions)
+        if self.design == "paper":
+            return (1 + erf((self.rung - size) / (designs.PAPER_HAZARD_SD * 2**0.5))) / 2
+        return 1 / jnp.maximum(size - self.rung, 1)
+
+
+def constant_ladder(risk: float, max_pumps: int) -> Ladder:
+    return Ladder(tuple(range(max_pumps + 1)), (risk,) * max_pumps)
+
+
+LADDERS: dict[str, Any] = {
+    "paper": designs.paper_ladder,
+    "probe": designs.probe_ladder,
+    "classic": designs.classic_ladder,
+    "constant": constant_ladder,
+}
+
+
+@cache
+def balloons(design: str, conditions: tuple[tuple[Any, ...], ...]) -> Balloons:
+    return Balloons(tuple(LADDERS[design](*kind) for kind in conditions), "pumps", design, conditions)
+
+
+def balloons_of(trials: pd.DataFrame) -> tuple[Balloons, np.ndarray]:
+    """The kinds of balloon in checked trials, and each trial's kind."""
+    design = trials.design.iloc[0]
+    kind, conditions = pd.MultiIndex.from_frame(trials[CONDITIONS[design]]).factorize(sort=True)
+    return balloons(design, tuple(conditions.to_frame().itertuples(index=False, name=None))), kind

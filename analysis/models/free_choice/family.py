@@ -1,0 +1,177 @@
+"""The free-choice task's models, plots and simulated players."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from analysis.family import Check, Curve, Family, Measure, Player
+from analysis.inference import Data, Model
+from analysis.models._choices import parameters
+from analysis.models._choices.playing import milliseconds, play_all
+from analysis.models.free_choice import reading
+from analysis.models.free_choice.learning import BIAS, ETA, POPULATION, RULES, Q, learn, log_odds
+from analysis.population import Spread
+from app.reading import Table
+from app.steps import Json, Step
+from app.tasks.free_choice.columns import TABLE
+from app.tasks.free_choice.designs import ARMS, DESIGNS, POINTS_PER_REWARD
+from app.tasks.free_choice.step import FreeChoice
+
+if TYPE_CHECKING:
+    from analysis.inference import Fit
+
+
+class FreeChoiceFamily(Family):
+    task = "free-choice"
+    title = "Free-choice task"
+    default_model = "pessimism"
+    key_measures = ("w",)
+    measures: ClassVar = {
+        **parameters.MEASURES,
+        "eta": Measure("Learning rate, η", ETA.meaning),
+        "bias": Measure("Bias toward choosing", BIAS.meaning),
+        "premium": Measure(
+            "Free-choice premium",
+            "The share of free choices, less one half, where all three arms pay alike",
+            anxiety_sign=-1,
+        ),
+        "free_share": Measure("Free choices", "The share of all trials on which the free option was taken"),
+        "better_arm_share": Measure(
+            "Better arm", "The share of free choices that took the better of unequal arms"
+        ),
+    }
+    outcomes = ("w", "bias", "premium")
+
+    table = TABLE
+    columns = ("trial", "block", "arm", "reward")
+    designs = tuple(DESIGNS)
+    step_kinds = (FreeChoice.kind,)
+
+    def read(self, table: Table, **options: Any) -> pd.DataFrame:
+        return reading.read(table)
+
+    def models(self, trials: pd.DataFrame) -> Mapping[str, Model]:
+        return {name: rule.model for name, rule in RULES.items()}
+
+    def people(self, trials: pd.DataFrame, model: Model) -> dict[str, Data]:
+        columns = {"present": np.ones(len(trials)), "free": trials.free, "took_a": trials.arm == "a"}
+        for arm in ARMS:
+            reward = trials[f"reward_{arm}"]
+            columns |= {f"shown_{arm}": reward.notna(), f"reward_{arm}": reward.fillna(0)}
+        table, places = np.array(list(columns.values()), dtype=float), np.array(_places(trials))
+        people: dict[str, Data] = {}
+        for person, rows in trials.groupby("participant", sort=False).indices.items():
+            laid_out = np.zeros((len(table), *places[:, rows].max(axis=1) + 1))
+            laid_out[:, *places[:, rows]] = table[:, rows]
+            data = dict(zip(columns, laid_out, strict=True))
+            observed = np.stack([data.pop("present"), data["free"]]) > 0
+            people[person] = data | {"observed": observed}
+        return people
+
+    def describe(self, trials: pd.DataFrame) -> pd.DataFrame:
+        gap = (trials.mean_a - trials.mean_b).fillna(0)
+        better = ((trials.arm == "a") == (gap > 0)).astype(float).where((gap != 0) & (trials.free == 1))
+        return _free_choices(trials, trials.free).assign(
+            better_arm_share=better.groupby(trials.participant).mean()
+        )
+
+    def assess(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
+        if "p_free" not in fit.latents:
+            return pd.DataFrame()
+        return _free_choices(trials, self.latents(trials, fit).p_free).add_prefix("predicted_")
+
+    def latents(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
+        where = (fit.people.index.get_indexer(trials.participant), *_places(trials))
+        held = {name: values[where] for name, values in fit.latents.items() if values.ndim == len(where)}
+        return trials[["participant", "block", "trial"]].assign(**held)
+
+    def curves(self, trials: pd.DataFrame, fit: "Fit") -> list[Curve]:
+        if "p_free" not in fit.latents:
+            return []
+        predicted, trial = self.latents(trials, fit).p_free, _places(trials)[0] + 1
+
+        def curve(panel: str, x_label: str, x: pd.Series) -> Curve:
+            means = pd.DataFrame({"observed": trials.free, "predicted": predicted}).groupby(x).mean()
+            return Curve(
+                panel, x_label, "Share of free choices", means.index, means.observed, means.predicted
+            )
+
+        even = _even(trials)
+        curves = [
+            curve("All arms pay alike", "Trial in block", trial.where(even)),
+            curve("The arms differ", "Trial in block", trial.mask(even)),
+            curve("Against the fixed arm", "Mean reward of the fixed arm", trials.mean_fixed.mask(even)),
+        ]
+        return [each for each in curves if np.size(each.x)]
+
+    def checks(self, people: pd.DataFrame) -> list[Check]:
+        above_chance = people.better_arm_share - 0.5
+        return [Check.of("People learn which free arm is better", "share above one half", above_chance)]
+
+    def population(self, model: str, design: str) -> Mapping[str, Spread]:
+        return {p.name: POPULATION[p.name] for p in parameters.named(RULES, model, design).model.parameters}
+
+    def simulate(
+        self, model: str, design: str, people: pd.DataFrame, rng: np.random.Generator
+    ) -> pd.DataFrame:
+        settings = FreeChoice.Settings.model_validate({"design": design})
+        return self.read(
+            play_all(
+                people,
+                lambda seed: FreeChoice(settings, {}, seed, simulated=True),
+                lambda step, values: self.player(step, {**values, **RULES[model].fixed}, rng),
+                TABLE,
+                rng,
+            )
+        )
+
+    def player(
+        self, step: Step[Any, Any], parameters: Mapping[str, float], rng: np.random.Generator
+    ) -> Player:
+        q, block, learnt = Q(), 1, 0
+
+        def play(view: Json) -> Json:
+            nonlocal q, block, learnt
+            last = view["last"]
+            if view["scene"]["block"] != block:
+                q, block = Q(), view["scene"]["block"]
+            elif last and last["trial"] != learnt:
+                q, learnt = learn(parameters, q, _outcome(last)), last["trial"]
+            free, a = log_odds(parameters, q)
+            first, second, leaning = {
+                None: ("free", "fixed", free),
+                "free": ("a", "b", a),
+                "fixed": ("fixed", "fixed", 0.0),
+            }[view["option"]]
+            choice = first if leaning > rng.logistic() else second
+            return {"choice": choice, "rt": float(milliseconds(abs(leaning), rng))}
+
+        return play
+
+
+def _outcome(last: Json) -> dict[str, float]:
+    """A finished trial as the browser sees it, in the form that `learn` takes."""
+    trial = {"free": last["option"] == "free"}
+    for arm in ARMS:
+        trial[f"shown_{arm}"] = arm in last["outcomes"]
+        trial[f"reward_{arm}"] = last["outcomes"].get(arm, 0) / POINTS_PER_REWARD
+    return trial
+
+
+def _places(trials: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Each trial's place in its block, and its block's place among that person's, from 0."""
+    place = trials.groupby(["participant", "block"]).cumcount()
+    return place, (place == 0).groupby(trials.participant).cumsum() - 1
+
+
+def _even(trials: pd.DataFrame) -> pd.Series:
+    """Where neither option is better. A file that gives no means is taken to be like that throughout."""
+    means = trials[[f"mean_{arm}" for arm in ARMS]]
+    return ~(means.max(axis=1) > means.min(axis=1))
+
+
+def _free_choices(trials: pd.DataFrame, free: pd.Series) -> pd.DataFrame:
+    measures = pd.DataFrame({"premium": free.where(_even(trials)) - 0.5, "free_share": free})
+    return measures.groupby(trials.participant).mean()
