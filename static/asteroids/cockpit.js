@@ -1,3 +1,4 @@
+import { element } from "../shell/dom.js";
 import { Loop } from "./loop.js";
 import { Screen } from "./screen.js";
 
@@ -10,6 +11,7 @@ export async function fly({ stage, signal }, mission) {
   const landing = new AbortController();
   signal.addEventListener("abort", () => landing.abort(), { signal: landing.signal });
   const screen = new Screen(stage);
+  stage.prepend(element("h1", { class: "visually-hidden" }, "Asteroid game"));
   try {
     await mission(screen, new Loop(screen, landing.signal));
   } finally {

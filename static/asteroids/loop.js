@@ -7,6 +7,7 @@ const TICK_MS = 1000 / TICKS_PER_SECOND;
 const COUNTDOWN_TICKS = 3 * TICKS_PER_SECOND;
 /** Time beyond this between two frames is dropped: a stalled browser holds the game up and never skips it. */
 const MAX_FRAME_MS = 100;
+/** In ticks. Browsers round their clocks, so frames and keys do land exactly on a tick. */
 const ROUNDING = 1e-6;
 const START_KEYS = [" ", "Enter"];
 
@@ -124,7 +125,8 @@ export class Loop {
     const due = (now - this.#startTime) / TICK_MS + ROUNDING;
     while (this.#ticks + 1 <= due) {
       this.#ticks += 1;
-      const thrust = this.#keys.thrustAt(this.#startTime + this.#ticks * TICK_MS);
+      // A key exactly on a tick counts for the next, because a frame may already have run this one.
+      const thrust = this.#keys.thrustAt(this.#startTime + (this.#ticks - 2 * ROUNDING) * TICK_MS);
       if (this.#ticks > COUNTDOWN_TICKS && !game.tick(thrust)) {
         this.#run = this.#request = null;
         resolve();

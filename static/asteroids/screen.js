@@ -56,7 +56,7 @@ export class Screen {
     const words = element("div", { role: "status" }, this.#title, this.#text);
     const prompt = element("div", { class: "prompt" }, words, this.button, legend);
     const field = element("div", { class: "field" }, canvas, this.#hint, this.#count, prompt);
-    this.#root = element("section", { class: "asteroids", "aria-label": "Asteroid game" }, gauges, field);
+    this.#root = element("div", { class: "asteroids" }, gauges, field);
     stage.replaceChildren(this.#root);
     this.#renderer = new Renderer(canvas);
   }

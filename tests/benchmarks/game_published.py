@@ -15,11 +15,12 @@ from playwright.sync_api import sync_playwright
 from werkzeug.serving import make_server
 
 from app.factory import create_app
+from app.protocols import current_protocol
 from tests.browser import hangar
 from tests.browser.chromium import VIEWPORT, launch
 from tests.browser.full_flight import check_export, take_part
 from tests.browser.strategies import hit_rates
-from tests.studies import exported, write_folder
+from tests.studies import exported, set_status, write_folder
 
 STEPS = [{"kind": "asteroids", "schedule": "schedule.json"}, {"kind": "asteroids-control"}]
 
@@ -30,6 +31,9 @@ def main(schedule, out):
     shutil.copyfile(schedule, study / "schedule.json")
     game = hangar.game(study, schedule="schedule.json")
     app = create_app(study)
+    with app.app_context():
+        current_protocol()
+    set_status(app, "live")
     getLogger("werkzeug").setLevel(WARNING)
     server = make_server("127.0.0.1", 0, app, threaded=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -6,7 +6,7 @@
   const realTimeStamp = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp");
   const callbacks = new Map();
   let now = Math.ceil(performance.now());
-  let nextFrame = now + 1;
+  let nextFrame = now + 1000 / hz;
   let requests = 0;
 
   window.requestAnimationFrame = (callback) => {

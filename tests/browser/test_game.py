@@ -64,6 +64,7 @@ def test_the_ship_follows_the_published_physics(page):
 
 
 def test_the_same_timed_keys_fly_the_same_at_30_60_and_144_hz(page):
+    # Key, ticks held, ticks of rest. The third press lands exactly on a tick.
     presses = [(UP, 13.3, 20.1), (DOWN, 1.2, 0.9), (DOWN, 31.7, 90), (UP, 22.2, 47.4), (DOWN, 7.1, 101.3)] * 2
     flights = {}
     for hz in (30, 60, 144):
