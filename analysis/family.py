@@ -181,7 +181,7 @@ class Family(ABC):
     def simulate(
         self, model: str, design: str, people: pd.DataFrame, rng: np.random.Generator
     ) -> pd.DataFrame:
-        """Trials as `read` gives them, for `people` as `draw_population` gives them."""
+        """Trials as `read` both gives and accepts them, for `people` as `draw_population` gives them."""
 
     @abstractmethod
     def player(

@@ -55,8 +55,11 @@ class Export:
         return list(pd.unique(read_table(self.path(task)).text("step")))
 
     def simulated(self) -> set[str]:
+        return self.of_kind("simulated")
+
+    def of_kind(self, kind: str) -> set[str]:
         people = self.participants
-        return set(people.text("participant")[people.text("kind") == "simulated"])
+        return set(people.text("participant")[people.text("kind") == kind])
 
     def skipped(self) -> dict[str, str]:
         """Whose runs are unfinished or excluded, and which."""

@@ -117,6 +117,8 @@ def load_trials(
     if simulated:
         table.notes.append(f"SIMULATED DATA: {simulated:,} of the {len(people):,} people are simulated.")
     if export:
+        if pilots := len(people & export.of_kind("pilot")):
+            table.notes.append(f"{pilots:,} of the {len(people):,} people are from the pilot.")
         absent = set(export.participants.text("participant")) - people - set(excluded)
         excluded |= dict.fromkeys(sorted(absent), "no trials of this task")
     return Trials(family, frame, excluded, table.notes, bool(simulated))

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from analysis import inference, plotting
 from analysis.fitting.result import write_table
 from analysis.inference import Data, Model
+from analysis.inference.likelihood import stack
 from analysis.recovery.plots import parameters_figure
 from analysis.recovery.simulation import Simulator
 
@@ -88,10 +89,6 @@ def _true_derived(model: Model, truth: pd.DataFrame, data: Mapping[str, Data]) -
     """The derived measures at each person's true parameters."""
     if model.derived is None:
         return pd.DataFrame(index=truth.index)
-    derived = jax.jit(model.derived)
-    values = truth.to_dict("index")
-    rows = {
-        person: {name: float(value) for name, value in derived(values[person], own).items() if not value.ndim}
-        for person, own in data.items()
-    }
-    return pd.DataFrame(list(rows.values()), index=list(rows))
+    values = {name: column.to_numpy() for name, column in truth.loc[list(data)].items()}
+    derived = jax.vmap(model.derived)(values, stack(data))
+    return pd.DataFrame({name: np.asarray(one) for name, one in derived.items() if one.ndim == 1}, list(data))

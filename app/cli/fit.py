@@ -1,5 +1,6 @@
 """`wary fit`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
     from analysis.fitting import Result, Trials
     from analysis.inference import Model
+
+TOLERATED_UNRELIABLE_SHARE = 0.01
 
 
 class WithTaskOptions(click.Command):
@@ -118,6 +121,8 @@ def _fit(trials: "Trials", model: "Model", folder: Path, options: dict[str, Any]
 
 
 def _compare(trials: "Trials", models: list["Model"], out: Path, options: dict[str, Any]) -> None:
+    from xarray import DataTree
+
     from analysis.fitting.run import COMPARISON_FILES, compare_results, save_comparison
     from analysis.inference import NotConvergedError
 
@@ -128,7 +133,10 @@ def _compare(trials: "Trials", models: list["Model"], out: Path, options: dict[s
     results, failures = {}, []
     for model in models:
         try:
-            results[model.name] = _fit(trials, model, out / model.name, {**options, "with_accuracy": True})
+            result = _fit(trials, model, out / model.name, {**options, "with_accuracy": True})
+            # They are on disk now, and for thousands of people every model's would fill the memory.
+            results[model.name] = replace(result, draws=DataTree(), latents=result.latents.head(0).copy())
+            del result
         except NotConvergedError as error:
             failures.append(f"{model.name} is left out of the comparison. {error}")
     if results:
@@ -153,15 +161,15 @@ def _echo_fit(result: "Result") -> None:
     rows = [
         (
             row.parameter,
-            figure(row.mean),
-            f"{figure(row.low)} to {figure(row.high)}",
+            figure(row.mean, 3),
+            f"{figure(row.low, 3)} to {figure(row.high, 3)}",
             figure(reliability.get(row.parameter)),
         )
         for row in typical.itertuples()
     ]
     derived = [name for name in reliability if name not in set(typical.parameter)]
     rows += [
-        (name, figure(result.parameters[name].median()), "", figure(reliability[name])) for name in derived
+        (name, figure(result.parameters[name].median(), 3), "", figure(reliability[name])) for name in derived
     ]
     echo_table((result.model, "Group median", "95% interval", "Reliability"), rows)
     for check in result.checks.itertuples():
@@ -175,6 +183,8 @@ def _echo_comparison(table: "pd.DataFrame") -> None:
     rows = ((row["model"], *(figure(row[name], 0) for name in columns)) for _, row in table.iterrows())
     echo_table(("Model", "WAIC", "Difference", "SE", "LOO", "People best fitted"), rows)
     click.echo("Both criteria judge how well a model predicts further trials of these same people.")
+    for row in table[table.unreliable_share > TOLERATED_UNRELIABLE_SHARE].itertuples():
+        click.echo(f"For {row.model}, LOO is unreliable on {row.unreliable_share:.0%} of the observations.")
 
 
 def _echo_method(result: "Result") -> None:

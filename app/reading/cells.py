@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-import charset_normalizer
 import pandas as pd
+import webencodings
 
 from app.errors import WaryError
 from app.reading.header import SEARCHED_ROWS, Naming, listed
@@ -38,13 +38,8 @@ def read_grid(data: bytes, source: str, naming: Naming) -> Grid:
 
 
 def text_grid(data: bytes, source: str, naming: Naming) -> Grid:
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None or "\0" in str(text):
-        raise WaryError(f"{source} is not text that Wary can read. {SAVE_AS}")
-    data = str(text).encode()
+    data = _as_utf8(data, source)
     lines = data.count(b"\n") or data.count(b"\r")
-    del text
-
     previews = {delimiter: _preview(data, delimiter) for delimiter in ",;\t|"}
     found = {delimiter: naming.find_header(rows) for delimiter, rows in previews.items()}
     delimiter = max(found, key=lambda candidate: found[candidate][0])
@@ -71,6 +66,20 @@ def text_grid(data: bytes, source: str, naming: Naming) -> Grid:
     if delimiter != "," and _has_row_names(header, previews[delimiter][start + 1 :]):
         header = ["", *header]
     return Grid(header, body.iloc[start + 1 :], delimiter)
+
+
+def _as_utf8(data: bytes, source: str) -> bytes:
+    """Older code pages can't be told apart, and a wrong guess would garble IDs and wording unnoticed."""
+    try:
+        text, _ = webencodings.decode(data, "utf-8", errors="strict")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise WaryError(
+            f"{source}, line {line}: this is not text in the UTF-8 encoding. {SAVE_AS}"
+        ) from error
+    if "\0" in text:
+        raise WaryError(f"{source} holds binary data, not text. {SAVE_AS}")
+    return text.encode()
 
 
 def _preview(data: bytes, delimiter: str) -> list[list[str]]:
@@ -100,6 +109,10 @@ def workbook_grid(data: bytes, source: str, naming: Naming) -> Grid:
 
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if "xl/workbook.xml" not in archive.namelist():
+                raise WaryError(
+                    f"{source} is not an .xlsx workbook. Unpack it if it is a ZIP file, or save it as CSV."
+                )
             if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
                 raise _large_workbook(source)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we don't read

@@ -109,7 +109,8 @@ def _empty_rows(cells: pd.DataFrame) -> np.ndarray:
     for column in cells:
         if not len(empty):
             break
-        empty = empty[[not cell.strip() for cell in cells[column].to_numpy()[empty]]]
+        codes, values = pd.factorize(cells[column].to_numpy()[empty])
+        empty = empty[np.array([not value.strip() for value in values])[codes]]
     return empty
 
 

@@ -86,7 +86,7 @@ class Asteroids(Family):
     table = TRIAL_TABLE
     columns = (*reading.TRIAL_COLUMNS, *reading.SAMPLE_COLUMNS)
 
-    outcomes = ("tau_safe", "tau_danger", "mean_safety", "mean_uncertainty")
+    outcomes = ("tau_safe", "tau_danger", "threat_bias", "mean_safety", "mean_uncertainty")
     covariates = ("control_score",)
     pls_outcomes = (*learning.RULES[learning.DEFAULT].parameters, "mean_safety", "mean_uncertainty")
 

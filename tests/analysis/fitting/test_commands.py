@@ -1,0 +1,138 @@
+"""`wary fit` and `wary recover`. The data share one shape, so that each model compiles once."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from analysis.fitting import load_result, load_trials
+from analysis.models import families
+from analysis.recovery import simulate
+from app.cli import main
+from app.errors import WaryError
+
+PEOPLE, TRIALS = 16, "120"
+QUICK = ("--task", "asteroids", "--method", "variational")
+RIVALS = ("--model", "rescorla-wagner", "--model", "leaky-beta-sticky")
+
+
+def wary(*arguments):
+    return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """A file of trials with awkward IDs, a gap, a short game and someone who never moved; and the truth."""
+    trials, truth = simulate("asteroids", PEOPLE, design=TRIALS, seed=1)
+    names = {"s01": "007", "s02": "=1+1", "s03": "NA"}
+    trials = trials.replace({"participant": names}).drop([50, *range(220, 240)])
+    trials.loc[10, "position"] = np.nan
+    still = trials[trials.participant == "s04"].assign(participant="still", position=0.5)
+    path = tmp_path_factory.mktemp("study") / "trials.csv"
+    pd.concat([trials, still]).to_csv(path, index=False)
+    return path, truth.rename(names)
+
+
+def test_a_fit_is_written_reported_and_read_back(study, tmp_path):
+    path, truth = study
+    ran = wary("fit", path, *QUICK, "--out", tmp_path)
+    assert ran.exit_code == 0
+    assert "Left out 1, barely moved the ship (position SD below 0.05): still." in ran.stderr
+    assert "is poorly identified (reliability 0." in ran.stdout.splitlines()[0]
+
+    written = pd.read_csv(tmp_path / "parameters.csv")
+    assert written.columns[0] == "participant"
+    assert {"decay", "decay_sd", "threat_bias", "mean_safety", "mean_uncertainty", "r_squared"} <= set(
+        written
+    )
+    assert "'=1+1" in set(written.participant)
+    assert {"min_ess", "max_rhat", "reliability"} <= set(
+        json.loads((tmp_path / "diagnostics.json").read_text())
+    )
+    assert (tmp_path / "model_and_behaviour.png").exists()
+
+    result = load_result(tmp_path)
+    assert set(result.parameters.index) == set(truth.index)
+    assert result.parameters.temperature.corr(truth.temperature) > 0.85
+    assert result.excluded.participant.tolist() == ["still"]
+    means = result.draws.posterior.decay.mean(["chain", "draw"]).to_series()
+    np.testing.assert_allclose(means[result.parameters.index], result.parameters.decay, atol=1e-5)
+    # Latents line up with their trials, after a gap and in a short game too.
+    for person in ("007", "=1+1"):
+        own = result.latents[result.latents.participant == person]
+        assert own.position.corr(own.predicted_position) > 0.7
+    assert len(result.plot().axes) == 5
+
+
+def test_models_are_compared_best_first(study, tmp_path):
+    assert wary("fit", study[0], *QUICK, *RIVALS, "--out", tmp_path).exit_code == 0
+    table = pd.read_csv(tmp_path / "comparison.csv")
+    assert list(table.columns[:3]) == ["model", "waic", "elpd_loo"]
+    assert table.model.tolist() == ["leaky-beta-sticky", "rescorla-wagner"]
+    rival = load_result(tmp_path / "rescorla-wagner")
+    assert -2 * rival.accuracy.waic.sum() == pytest.approx(table.waic[1])
+
+
+def test_a_fit_that_did_not_converge_leaves_no_estimates(study, tmp_path):
+    for earlier in ("parameters.csv", "diagnostics.json"):
+        (tmp_path / earlier).write_text("from an earlier fit")
+    ran = wary("fit", study[0], "--task", "asteroids", "--max-sweeps", 250, "--out", tmp_path)
+    assert ran.exit_code == 1
+    assert "did not converge" in ran.stderr
+    assert not ran.stdout
+    assert [path.name for path in tmp_path.iterdir()] == ["diagnostics.json"]
+    with pytest.raises(WaryError, match="did not converge"):
+        load_result(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--model", "sticky"], "Choose from: leaky-beta, "),
+        (["--model", "absent.py"], "absent.py could not be run"),
+        (["--max-pumps", "12"], "--max-pumps does not apply to --task asteroids"),
+        (["--columns", "position=y"], "Its columns are: participant, trial, position"),
+        ([], "group.csv is not from a finished fit"),
+    ],
+)
+def test_refusals_leave_the_folder_alone(study, tmp_path, options, message):
+    (tmp_path / "group.csv").write_text("the researcher's own")
+    ran = wary("fit", study[0], *QUICK, *options, "--out", tmp_path)
+    assert ran.exit_code == 1
+    assert message in ran.stderr
+    assert (tmp_path / "group.csv").read_text() == "the researcher's own"
+
+
+def test_recovery_of_parameters_and_models(tmp_path):
+    ran = wary("recover", *QUICK, *RIVALS, "--design", TRIALS, "--participants", PEOPLE, "--out", tmp_path)
+    assert ran.exit_code == 0
+    summary = pd.read_csv(tmp_path / "leaky-beta-sticky" / "recovery.csv", index_col="parameter")
+    assert summary.r[["decay", "temperature"]].min() > 0.8
+    assert {"threat_bias", "mean_safety"} <= set(summary.index)
+    confusion = pd.read_csv(tmp_path / "confusion.csv", index_col="generated_by")
+    assert confusion.index.tolist() == confusion.columns.tolist()
+    np.testing.assert_array_equal(confusion, np.eye(2))
+
+
+@pytest.mark.parametrize("family", families(), ids=lambda family: family.task)
+def test_every_task_reads_its_own_simulated_trials(family):
+    trials, truth = simulate(family.task, 3)
+    loaded = load_trials(trials, family.task)
+    assert set(loaded.people(loaded.model())) | set(loaded.excluded) == set(truth.index)
+
+
+@pytest.mark.parametrize("family", families(), ids=lambda family: family.task)
+def test_planted_scores_order_a_parameter(family):
+    rng = np.random.default_rng(0)
+    name = next(name for name, values in family.draw_population(9, rng).items() if values.nunique() > 1)
+    assert family.draw_population(9, rng, {name: np.linspace(-2, 2, 9)})[name].is_monotonic_increasing
+
+
+def test_help_loads_no_heavy_library():
+    script = "import sys, app.cli; app.cli.main(['--help'], standalone_mode=False); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert not {"jax", "pandas", "numpy", "matplotlib"} & set(loaded.stdout.split())
