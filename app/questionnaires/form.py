@@ -65,7 +65,7 @@ class Item:
             coding = " | ".join(str(code) for code in self.codes if code is not None)
         else:
             coding = f"{self.low:g} to {self.high:g}" if self.high < LARGEST_NUMBER > -self.low else ""
-        coding = "; ".join(filter(None, (coding, key and key.describe())))
+        coding = "; ".join(filter(None, (coding, key.describe() if key else "")))
         labels = " | ".join(self.options or self.ends)
         wording = f"{self.text} [{labels}]" if labels else self.text
         return Column(self.name, self.meaning, self.units, coding, self.type == "text", wording)

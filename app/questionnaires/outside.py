@@ -60,8 +60,8 @@ def score_file(
             f"{listed(list(table.headers.values()))}. {' '.join(table.notes)}".strip()
         )
 
-    stems = (*(instrument.name for instrument in KNOWN), *(path.stem for path in own), "participant")
-    if others := [header for name, header in table.headers.items() if header and not name.startswith(stems)]:
+    seen = {"participant", *items}.union(*(_numbered_columns(table, instrument) for instrument in KNOWN))
+    if others := [header for name, header in table.headers.items() if header and name not in seen]:
         table.notes.append(f"Other columns, which were not scored: {listed(others, 8)}.")
     from_factors = factors.factor_scores(items)
     r2_lines = factors.describe_r2(factors.source_items(items))
@@ -147,18 +147,15 @@ def _read_keys(
 ) -> dict[str, np.ndarray]:
     """One questionnaire's keyed items. The cause of a bad value is judged from all its columns."""
     keys = [key for key in keys if all(column in table for column in key.columns)]
-    labels = "Export answers as numbers, not as the options' labels."
+    labels = "Answers must be codes, not the options' labels."
     raw = {column: table.numbers(column, missing=True, hint=labels) for key in keys for column in key.columns}
     for key in keys:
         for column in key.columns:
             values = raw[column]
             if (outside := (values < key.low) | (values > key.high)).any():
                 cause = slips.likely_cause(np.array(list(raw.values())), key.low, key.high)
-                table.refuse(
-                    outside,
-                    column,
-                    f"but it must be from {key.low:g} to {key.high:g}. {hint} {cause}".replace("  ", " "),
-                )
+                limits = f"but it must be from {key.low:g} to {key.high:g}."
+                table.refuse(outside, column, " ".join(filter(None, (limits, hint, cause))))
             steps = "a whole number or a half" if halves else "a whole number"
             fraction = values * (1 + halves) % 1 > 0
             table.refuse(fraction, column, f"but it must be {steps}. Leave blanks empty rather than imputed.")

@@ -1,6 +1,7 @@
 """The wording of built-in instruments: a study's installed text, or else Wary's stand-ins."""
 
 import json
+import math
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -109,16 +110,16 @@ def attention_item(instrument: Instrument, wording: Wording, check: Check) -> It
 
 def build_form(instrument: Instrument, wording: Wording, checks: Sequence[Check] = ()) -> Form:
     served, codes = wording.served, tuple(instrument.codes)
-    sections = []
+    sections: list[Section] = []
     for stem, half, part in zip(instrument.parts, instrument.halves or ("",), wording.parts, strict=True):
+        meaning = f"{instrument.label}: {half}".strip()
         items = [
-            Item(f"{stem}_{n}", f"{instrument.label}: {half} item {n}".replace("  ", " "), part.items[n],
-                 "likert", part.options, codes)
+            Item(f"{stem}_{n}", f"{meaning} item {n}", part.items[n], "likert", part.options, codes)
             for n in served
-        ]  # fmt: skip
+        ]
         if not sections:
             for place, check in reversed(list(enumerate(checks, 1))):
-                spread = -(-len(served) * place // (len(checks) + 1))
+                spread = math.ceil(len(served) * place / (len(checks) + 1))
                 items.insert(spread, attention_item(instrument, wording, check))
         sections.append(Section(part.instructions, tuple(items)))
     scales = instrument.scales(served)

@@ -112,7 +112,7 @@ def test_items_that_cannot_be_used_are_named():
         (people("ius12", [[1, 5], [-99, 2]]), False, "row 2: ius12_1 is “-99”.*missing answer"),
         (people("ius12", [[1, 7]]), False, "run from 1 to 7"),
         (people("ius12", [[2.5]]), False, "whole number"),
-        (people("ius12", [["Very much"]]), False, "not as the options' labels"),
+        (people("ius12", [["Very much"]]), False, "not the options' labels"),
         (people("eat", [[0]]), False, "already scored 0–3, add --keyed"),
         (people("eat", [[6]]), True, "leave out --keyed"),
         (people("lsas", [[1.25]]), True, "or a half"),
