@@ -4,8 +4,9 @@ from pathlib import Path
 
 from flask import Flask
 
-from app import assets, participant, responses
+from app import assets, console, participant, responses
 from app.opening import open_database
+from app.participant import withdrawal
 from app.paths import TEMPLATES
 from app.study.loading import require_study
 
@@ -19,6 +20,7 @@ def create_app(folder: Path) -> Flask:
     app.config.update(STUDY_FOLDER=folder, MAX_CONTENT_LENGTH=MAX_BODY_BYTES)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     open_database(app, folder)
-    for blueprint in (responses.blueprint, assets.blueprint, *participant.BLUEPRINTS):
+    for blueprint in (responses.blueprint, assets.blueprint, *participant.BLUEPRINTS, withdrawal.blueprint):
         app.register_blueprint(blueprint)
+    console.install(app)
     return app

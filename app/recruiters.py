@@ -31,6 +31,10 @@ class Recruiter:
     link_query: str = ""  # empty where the platform adds the parameters itself
     needed_codes: tuple[str, ...] = ("completed",)
 
+    def code(self, details: Details, outcome: Outcome) -> str:
+        shown = outcome == "completed" or outcome in self.needed_codes
+        return getattr(details.codes, outcome) if shown else ""
+
     def exit_url(self, details: Details, outcome: Outcome, person_id: str) -> str | None:
         return None
 

@@ -35,11 +35,12 @@ def _step(protocol_id: str, cell: Cell, index: int, seed: int, simulated: bool) 
     return stored_protocol(protocol_id).plans(cell)[index].build(step_seed, simulated)
 
 
-def entries_of(connection: Connection, run: AnyRun) -> dict[int, list[Json]]:
+def entries_of(connection: Connection, run: AnyRun, only: int | None = None) -> dict[int, list[Json]]:
     """What each step stored, by its index, without comprehension checks and unreadable records."""
     rows = connection.execute(
         select(Record.step_index, Record.entry)
         .where(Record.run_id == run.id, Record.seq > 0, ~Record.skipped)
+        .where(*([] if only is None else [Record.step_index == only]))
         .order_by(Record.step_index, Record.seq)
     ).all()
     return {index: [from_json(entry) for _, entry in group] for index, group in groupby(rows, itemgetter(0))}

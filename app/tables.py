@@ -80,6 +80,7 @@ class Run(Base):
     flags: Mapped[str] = mapped_column(default="")  # names from FLAGS, joined by spaces
     bonus: Mapped[float] = mapped_column(default=0)  # of finished steps, before the cap
     exclusion_reason: Mapped[str | None]
+    pay_held: Mapped[bool] = mapped_column(default=False)
 
     consented_at: Mapped[float]
     last_seen_at: Mapped[float]
@@ -128,3 +129,84 @@ class Erasure(Base):
 
     pseudonym: Mapped[str] = mapped_column(primary_key=True)
     scrubbed: Mapped[bool]  # whether the files have been rewritten since
+
+
+class Claim(Base):
+    """What it takes to pay someone whose run was erased. Nothing here leads back to that run."""
+
+    __tablename__ = "claims"
+
+    pseudonym: Mapped[str] = mapped_column(primary_key=True)  # a new one, by which the claim can be erased
+    kind: Mapped[RunKind]
+    recruiter: Mapped[str]
+    person_id: Mapped[str]
+    session_id: Mapped[str]
+    study_id: Mapped[str]
+    complete: Mapped[bool]
+    cents: Mapped[int]
+    held: Mapped[bool]
+
+
+class Batch(Base):
+    """A list of people to approve or pay."""
+
+    __tablename__ = "batches"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    purpose: Mapped[str]
+    recruiter: Mapped[str]
+    study_id: Mapped[str]
+    created_at: Mapped[float]
+    paid_at: Mapped[float | None]
+
+
+class Payment(Base):
+    """One line of a batch. It outlives an erased run, so it holds a keyed hash and not the ID."""
+
+    __tablename__ = "payments"
+    __table_args__ = ({"info": {"never_rewound": True}},)
+
+    fingerprint: Mapped[str] = mapped_column(primary_key=True)
+    purpose: Mapped[str] = mapped_column(primary_key=True)
+    batch_id: Mapped[int] = mapped_column(ForeignKey("batches.id"), index=True)
+    cents: Mapped[int]
+
+
+class LogEntry(Base):
+    """What was done to the study or its data. Never holds a recruiter's ID or anything a person answered."""
+
+    __tablename__ = "log"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[float]
+    origin: Mapped[str]
+    action: Mapped[str]
+    detail: Mapped[str]
+
+
+class Account(Base):
+    """A single row: the console's password, and the one-time link that sets it."""
+
+    __tablename__ = "account"
+
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    password_hash: Mapped[str | None]
+    link_nonce: Mapped[str | None]
+    link_expires_at: Mapped[float] = mapped_column(default=0)
+
+
+class SignIn(Base):
+    """A signed-in browser. Kept here, so that signing out works on every server."""
+
+    __tablename__ = "sign_ins"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+    expires_at: Mapped[float]
+
+
+class PasswordAttempt(Base):
+    __tablename__ = "password_attempts"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    browser: Mapped[str]  # empty for all browsers that have never signed in
+    at: Mapped[float]

@@ -14,6 +14,7 @@ DEMO_FOLDER = Path("wary-demo")
 def command(study: Path | None, port: int, host: str) -> None:
     """Serve a study. With no folder, a five-minute demo kept in ./wary-demo."""
     from app.database import the_study
+    from app.management.account import has_password, password_link
     from app.participant.entry import recruitment_link
     from app.protocols import current_protocol
     from app.serving import serve
@@ -29,6 +30,9 @@ def command(study: Path | None, port: int, host: str) -> None:
         lines = [
             f"{current_protocol()[1].details.title} ({status}); data in {study}",
             f"  Take part:  {recruitment_link(address, 'plain', pilot=status != 'pilot')}",
+            f"  Console:    {address}console/"
+            if has_password()
+            else f"  Console:    {password_link(address)}\n              (works once, to set your password)",
             "Press Ctrl+C to stop.",
         ]
     serve(app, host, port, lambda: click.echo("\n".join(lines)))

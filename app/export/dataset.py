@@ -31,6 +31,11 @@ class ExportOptions:
     include_free_text: bool = False
     include_wording: bool = False
 
+    @property
+    def additions(self) -> list[str]:
+        chosen = (name for name, value in vars(self).items() if value)
+        return [name.removeprefix("include_").replace("_", " ") for name in chosen]
+
 
 @dataclass(frozen=True)
 class ExportSummary:

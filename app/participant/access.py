@@ -33,6 +33,11 @@ def unsign(purpose: str, token: str) -> str | None:
     return value if same_secret(token, sign(purpose, value)) else None
 
 
+def fingerprint(recruiter: str, person_id: str) -> str:
+    """Recognises an ID without holding it."""
+    return signature("person", f"{recruiter}:{person_id}")
+
+
 def run_token(run: Run) -> str:
     return sign("run", run.pseudonym)
 

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from app.database import lock_study, the_study
 from app.errors import WaryError
-from app.participant.access import remember, remembered_run, same_secret, signature, unsign
+from app.participant.access import fingerprint, remember, remembered_run, same_secret, signature, unsign
 from app.participant.admission import Ticket, add_run, require_room
 from app.participant.codes import tidy_code
 from app.participant.pages import exit_page
@@ -17,7 +17,7 @@ from app.recruiters import MTURK_PREVIEW, RECRUITERS, Arrival, Outcome, read_lin
 from app.responses import Refusal
 from app.study.protocol import step_kinds
 from app.study.schema import Details
-from app.tables import Identity, Run, RunKind, db
+from app.tables import Claim, Identity, Payment, Run, RunKind, db
 
 blueprint = Blueprint("entry", __name__)
 
@@ -70,6 +70,7 @@ def _earlier_run(ticket: Ticket, details: Details) -> Run | None:
         select(Identity).filter_by(recruiter=arrival.recruiter, person_id=arrival.person_id)
     )
     if not known:
+        _refuse_if_withdrawn(arrival, details)
         return None
     same_session = known.session_id and same_secret(arrival.session_id, known.session_id)
     if same_session or (in_cookie and in_cookie.id == known.run_id):
@@ -78,6 +79,15 @@ def _earlier_run(ticket: Ticket, details: Details) -> Run | None:
     raise Refusal(
         403, "already_started", "This ID has already started", message, contact=details.contact, resume=True
     )
+
+
+def _refuse_if_withdrawn(arrival: Arrival, details: Details) -> None:
+    """Nobody is paid twice, so someone paid for an erased run would now work for nothing."""
+    claims = select(Claim).filter_by(recruiter=arrival.recruiter, person_id=arrival.person_id)
+    payments = select(Payment).filter_by(fingerprint=fingerprint(arrival.recruiter, arrival.person_id))
+    if db.session.scalar(claims) or db.session.scalar(payments):
+        message = "Its data were erased, and it can't take part again. Any pay that was owed still stands."
+        raise Refusal(403, "withdrawn", "This ID has left the study", message, contact=details.contact)
 
 
 def _welcome_back(run: Run) -> ResponseReturnValue:

@@ -104,13 +104,12 @@ def finish(pseudonym: str) -> ResponseReturnValue:
 
 def exit_page(protocol: Protocol, arrival: Arrival, outcome: Outcome, run: Run | None = None) -> str:
     recruiter = RECRUITERS[arrival.recruiter]
-    has_codes = outcome == "completed" or outcome in recruiter.needed_codes
     return render_template(
         "participant/exit.html",
         protocol=protocol,
         run=run,
         outcome=outcome,
         platform=recruiter.label if arrival.person_id else None,
-        code=getattr(protocol.details.codes, outcome) if has_codes else None,
+        code=recruiter.code(protocol.details, outcome),
         exit_url=recruiter.exit_url(protocol.details, outcome, arrival.person_id),
     )

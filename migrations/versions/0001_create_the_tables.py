@@ -9,10 +9,57 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "account",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=True),
+        sa.Column("link_nonce", sa.Text(), nullable=True),
+        sa.Column("link_expires_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_account")),
+    )
+    op.create_table(
+        "batches",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("recruiter", sa.Text(), nullable=False),
+        sa.Column("study_id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("paid_at", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_batches")),
+    )
+    op.create_table(
+        "claims",
+        sa.Column("pseudonym", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("recruiter", sa.Text(), nullable=False),
+        sa.Column("person_id", sa.Text(), nullable=False),
+        sa.Column("session_id", sa.Text(), nullable=False),
+        sa.Column("study_id", sa.Text(), nullable=False),
+        sa.Column("complete", sa.Boolean(), nullable=False),
+        sa.Column("cents", sa.Integer(), nullable=False),
+        sa.Column("held", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("pseudonym", name=op.f("pk_claims")),
+    )
+    op.create_table(
         "erasures",
         sa.Column("pseudonym", sa.Text(), nullable=False),
         sa.Column("scrubbed", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("pseudonym", name=op.f("pk_erasures")),
+    )
+    op.create_table(
+        "log",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_log")),
+    )
+    op.create_table(
+        "password_attempts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("browser", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_password_attempts")),
     )
     op.create_table(
         "protocols",
@@ -21,6 +68,25 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_protocols")),
     )
+    op.create_table(
+        "sign_ins",
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("token_hash", name=op.f("pk_sign_ins")),
+    )
+    op.create_table(
+        "payments",
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("cents", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["batch_id"], ["batches.id"], name=op.f("fk_payments_batch_id")),
+        sa.PrimaryKeyConstraint("fingerprint", "purpose", name=op.f("pk_payments")),
+        info={"never_rewound": True},
+    )
+    with op.batch_alter_table("payments", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_payments_batch_id"), ["batch_id"], unique=False)
+
     op.create_table(
         "runs",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -41,6 +107,7 @@ def upgrade() -> None:
         sa.Column("flags", sa.Text(), nullable=False),
         sa.Column("bonus", sa.Double(), nullable=False),
         sa.Column("exclusion_reason", sa.Text(), nullable=True),
+        sa.Column("pay_held", sa.Boolean(), nullable=False),
         sa.Column("consented_at", sa.Double(), nullable=False),
         sa.Column("last_seen_at", sa.Double(), nullable=False),
         sa.Column("finished_at", sa.Double(), nullable=True),

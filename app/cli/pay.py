@@ -1,0 +1,90 @@
+from pathlib import Path
+
+import click
+
+from app.cli._managing import echo_columns, kind_option
+from app.cli._study import FOLDER, opened, study_argument
+
+
+@click.command("pay")
+@study_argument
+@click.option(
+    "--make", type=click.Choice(["approvals", "bonuses", "partial"]), help="List those who are due."
+)
+@click.option("--again", type=int, metavar="LIST", help="Write an earlier list again.")
+@click.option("--out", type=FOLDER, default=".", help="The folder for lists. By default this one.")
+@click.option("--paid", type=int, metavar="LIST", help="Mark a list as paid.")
+@click.option("--unpaid", type=int, metavar="LIST", help="Undo that.")
+@click.option("--hold", metavar="PERSON", help="Keep someone off new lists.")
+@click.option("--release", metavar="PERSON", help="Undo that.")
+@kind_option
+def command(
+    study: Path,
+    make: str | None,
+    again: int | None,
+    out: Path,
+    paid: int | None,
+    unpaid: int | None,
+    hold: str | None,
+    release: str | None,
+    kind: str | None,
+) -> None:
+    """Show who is owed what; make approval and bonus lists."""
+    from app.management import batches, payees, people
+    from app.management.withdrawal import find_person
+
+    with opened(study):
+        for person, held in ((hold, True), (release, False)):
+            if person is not None:
+                payees.hold(find_person(person), held)
+        for number, is_paid in ((paid, True), (unpaid, False)):
+            if number is not None:
+                batches.mark_paid(batches.get_batch(number), is_paid)
+        wanted = [] if again is None else [batches.get_batch(again)]
+        if make or wanted:
+            out.mkdir(parents=True, exist_ok=True)
+        if make:
+            wanted += batches.make_batches(people.kind_to_show(kind), make)
+        for batch in wanted:
+            path = out / batches.file_name(batch)
+            path.write_bytes(batches.fetch(batch).encode())
+            advice = "It was paid already." if batch.paid_at else f"Pay it once, then add --paid {batch.id}."
+            click.echo(f"Wrote {path}. {advice}")
+        if not wanted:
+            _summarise(kind)
+
+
+def _summarise(kind: str | None) -> None:
+    from app.management import batches, payees, people
+    from app.management.formats import counted, moment
+
+    def total(cents: int) -> str:
+        return f"{cents / 100:.2f}" if cents else ""
+
+    shown = people.kind_to_show(kind)
+    dues, everyone = batches.dues(shown), payees.payees()
+    click.secho(f"Due for {shown} runs" + ("" if dues else ": nothing"), bold=True)
+    echo_columns((d.purpose, d.recruiter, d.study_id, counted(len(d.lines)), total(d.cents)) for d in dues)
+    if history := batches.history():
+        click.secho("Lists", bold=True)
+        echo_columns(
+            (
+                b.id,
+                b.purpose,
+                b.recruiter,
+                moment(b.created_at),
+                counted(n),
+                total(cents),
+                "paid" if b.paid_at else "",
+            )
+            for b, n, cents in history
+        )
+    for label, names in (
+        ("Due, but failed two attention checks", batches.inattentive(dues)),
+        ("On hold", [payee.pseudonym for payee in everyone if payee.held]),
+        ("Erased but for their ID, to erase once paid", [p.pseudonym for p in everyone if p.withdrawn]),
+    ):
+        if names:
+            click.echo(f"{label}: {', '.join(names)}.")
+    if shown != "pilot" and batches.dues("pilot"):
+        click.echo("People who came by a pilot link are due too: see --kind pilot.")

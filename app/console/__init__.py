@@ -1,0 +1,17 @@
+"""The researcher's pages. Each module's routes sit under one blueprint, whose guard they can't opt out of."""
+
+from flask import Blueprint, Flask
+
+from app.console import access, dashboard, data, frame, launch, participants, pay, preview, wording
+
+blueprint = Blueprint("console", __name__, url_prefix="/console")
+blueprint.before_request(access.guard)
+frame.attach(blueprint)
+for module in (access, dashboard, data, launch, participants, pay, preview, wording):
+    blueprint.register_blueprint(module.blueprint)
+
+
+def install(app: Flask) -> None:
+    app.session_interface = access.ConsoleSessions()
+    app.config.update(SESSION_COOKIE_SAMESITE="Lax", WTF_CSRF_TIME_LIMIT=None)
+    app.register_blueprint(blueprint)

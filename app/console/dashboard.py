@@ -1,0 +1,24 @@
+"""The live overview of a study."""
+
+from flask import Blueprint, render_template, request
+
+from app.console import charts
+from app.management import launch, people
+from app.management.overview import TIMED_RUNS, overview
+
+blueprint = Blueprint("dashboard", __name__)
+
+
+@blueprint.get("/")
+def show() -> str:
+    seen = overview(people.kind_to_show(request.args.get("kind")))
+    return render_template(
+        "console/dashboard.html",
+        seen=seen,
+        kind=seen.kind,
+        kinds=people.kind_counts(),
+        readiness=launch.readiness(),
+        arrivals=charts.arrivals(seen) if seen.people else None,
+        durations=charts.durations(seen) if seen.earnings else None,
+        timed_runs=TIMED_RUNS,
+    )

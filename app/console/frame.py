@@ -1,0 +1,67 @@
+"""What the console's pages share: their template helpers, downloads, and the page for a refusal."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, Response, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import generate_csrf
+from werkzeug.exceptions import RequestEntityTooLarge
+
+from app.console.access import MAX_UPLOAD_BYTES
+from app.database import the_study
+from app.errors import WaryError
+from app.management import formats, people
+from app.protocols import current_protocol
+from app.recruiters import RECRUITERS
+from app.responses import Refusal, refuse
+from app.steps import FLAGS
+from app.tables import db
+
+
+def attach(blueprint: Blueprint) -> None:
+    blueprint.context_processor(_context)
+    blueprint.register_error_handler(WaryError, _refuse)
+    blueprint.register_error_handler(RequestEntityTooLarge, _refuse_size)
+    for helper in (formats.duration, formats.money, formats.moment, formats.counted):
+        blueprint.add_app_template_filter(helper)
+    blueprint.add_app_template_global(generate_csrf, "csrf_token")
+
+
+def _context() -> dict[str, Any]:
+    details = current_protocol()[1].details
+    return {
+        "details": details,
+        "symbol": details.pay.symbol,
+        "study_status": the_study().status,
+        "FLAGS": FLAGS,
+        "STATUSES": people.STATUSES,
+        "RECRUITERS": RECRUITERS,
+    }
+
+
+def _refuse(error: Exception) -> ResponseReturnValue:
+    db.session.rollback()
+    return render_template("console/refused.html", error=error), 400
+
+
+def _refuse_size(_error: Exception) -> ResponseReturnValue:
+    message = f"The console takes uploads of up to {MAX_UPLOAD_BYTES // 10**6} MB. Is it the right file?"
+    return refuse(Refusal(413, "too_large", "That file is too large", message))
+
+
+def download(content: bytes | Path, name: str) -> Response:
+    """A path is sent from disk a piece at a time, and its download can be resumed."""
+    source = io.BytesIO(content) if isinstance(content, bytes) else content
+    response = send_file(source, as_attachment=True, download_name=name)
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def upload() -> tuple[bytes, str]:
+    """The content and name of the form's file."""
+    file = request.files.get("file")
+    if not file:
+        raise WaryError("Choose a file first.")
+    return file.read(), str(file.filename)

@@ -1,0 +1,66 @@
+"""Any step, as a participant plays it. Its place travels in a signed token, so nothing is stored."""
+
+import secrets
+from typing import Literal
+
+from flask import Blueprint, current_app, render_template, request, url_for
+from itsdangerous import BadData, URLSafeSerializer
+from markupsafe import Markup
+
+from app.errors import WaryError
+from app.participant.api import acknowledgement, read_upload
+from app.participant.pages import step_page
+from app.participant.place import BRIEFING_SEQ, Place
+from app.protocols import current_protocol, stored_protocol
+from app.responses import Refusal
+from app.steps import Json
+
+blueprint = Blueprint("preview", __name__)
+
+POSITION = Markup('Preview: nothing is saved · <a href="{}">Back to the console</a>')
+
+
+def _serializer() -> URLSafeSerializer:
+    return URLSafeSerializer(current_app.config["SECRET_KEY"], salt="preview")
+
+
+def _token(source: list, place: Place) -> str:
+    return _serializer().dumps([source, place.next_seq, place.state])
+
+
+@blueprint.get("/preview/<name>")
+def step(name: str) -> str:
+    protocol_id, protocol = current_protocol()
+    condition = request.args.get("condition", next(iter(protocol.conditions)))
+    plans = protocol.conditions.get(condition, [])
+    index = next((n for n, plan in enumerate(plans) if plan.name == name), None)
+    if index is None:
+        raise WaryError(f"The study has no step named “{name:.60}”. The launch page lists its steps.")
+    seed = secrets.randbits(53)
+    place = Place.at_start(plans[index].build(seed))
+    if "skip" in request.args:
+        place.next_seq = BRIEFING_SEQ + 1
+    back = url_for("console.launch.show", _anchor="preview")
+    link = dict.fromkeys(("open", "records"), url_for(".advance"))
+    link |= {"token": _token([protocol_id, condition, index, seed], place), "next": back}
+    return step_page(
+        protocol, place.step, link | {"step": index, "outbox": None}, (0, 1), POSITION.format(back), run=None
+    )
+
+
+@blueprint.post("/preview")
+def advance() -> Json:
+    try:
+        source, next_seq, state = _serializer().loads(request.headers.get("Wary-Token", ""))
+    except BadData:
+        raise Refusal(403, "forbidden", "Forbidden", "This request belongs to no preview.") from None
+    protocol_id, condition, index, seed = source
+    place = Place(stored_protocol(protocol_id).conditions[condition][index].build(seed), next_seq, state)
+    if refusal := place.advance(read_upload().records):
+        raise refusal
+    return acknowledgement(place) | {"token": _token(source, place)}
+
+
+@blueprint.get("/pages/<any(consent, debrief):name>")
+def page(name: Literal["consent", "debrief"]) -> str:
+    return render_template("console/page.html", name=name, protocol=current_protocol()[1])

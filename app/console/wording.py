@@ -1,0 +1,48 @@
+"""Installing questionnaire wording, and reading it through."""
+
+from typing import Literal
+
+from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.console.frame import download, upload
+from app.database import study_folder
+from app.errors import WaryError
+from app.management import launch, log
+from app.protocols import current_protocol
+from app.questionnaires import preview, sheet, wording
+from app.questionnaires.steps import instruments_of
+from app.tables import db
+
+blueprint = Blueprint("wording", __name__, url_prefix="/wording")
+
+
+def _asked() -> list[str]:
+    return instruments_of([plan.build() for plan in current_protocol()[1].all_plans])
+
+
+@blueprint.route("", methods=["GET", "POST"])
+def show() -> ResponseReturnValue:
+    error = None
+    if request.method == "POST":
+        try:
+            names = ", ".join(sheet.install(study_folder(), *upload()))
+            log.record("wording", f"Installed {names}")
+            db.session.commit()
+            flash(f"Installed {names}. Please check the wording below against your source.")
+            return redirect(url_for(".show"), 303)
+        except WaryError as refusal:
+            error = refusal
+    page = render_template(
+        "console/wording.html",
+        error=error,
+        readiness=launch.readiness(),
+        previews=preview.preview(study_folder(), _asked()),
+        published_file=wording.PUBLISHED_FILE,
+    )
+    return page, 400 if error else 200
+
+
+@blueprint.get("/sheet.<any(xlsx, csv):kind>")
+def blank(kind: Literal["xlsx", "csv"]) -> Response:
+    return download(sheet.blank(study_folder(), _asked(), kind), f"wording-sheet.{kind}")

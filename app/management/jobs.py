@@ -1,0 +1,158 @@
+"""Exports and analyses, each in a process of its own, so that participants never wait for one."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+from sqlalchemy import func, select
+
+from app.database import study_folder
+from app.errors import WaryError
+from app.export import ExportOptions
+from app.management import log
+from app.management.supervisor import EXIT_FILE, JOB_FILE, OUTPUT_FILE, SCRATCH
+from app.tables import Erasure, db
+
+Shelf = Literal["downloads", "analyses"]
+State = Literal["running", "done", "failed"]
+
+ANALYSIS_FILE = "analysis.toml"
+ARCHIVE = "archive.zip"
+REPORT = "results/report.html"
+SILENT_SECONDS = 60  # after which a job has died, as in a restart of the machine
+STOP_SECONDS = 5
+OUTPUT_LINES = 12
+PYTHON = (sys.executable, "-P")
+WARY = (*PYTHON, "-c", "from app.cli import main; main(prog_name='wary')")
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path
+    started_at: float
+    notes: list[str]
+    state: State
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def output(self) -> str:
+        """The last lines printed, without the job's own paths."""
+        with suppress(FileNotFoundError):
+            lines = (self.folder / OUTPUT_FILE).read_text("utf-8", "replace").splitlines()
+            return "\n".join([line for line in lines if line and self.name not in line][-OUTPUT_LINES:])
+        return ""
+
+    @property
+    def size(self) -> int:
+        return (self.folder / ARCHIVE).stat().st_size
+
+
+def _erasures() -> int:
+    return db.session.scalars(select(func.count()).select_from(Erasure)).one()
+
+
+def jobs(shelf: Shelf) -> list[Job]:
+    """The newest first. Any that began before an erasure, perhaps one on another server, is discarded."""
+    found, erasures = [], _erasures()
+    for path in (study_folder() / shelf).glob(f"*/{JOB_FILE}"):
+        with suppress(FileNotFoundError):
+            saved = json.loads(path.read_bytes())
+            job = Job(path.parent, saved["started_at"], saved["notes"], _state(path.parent))
+            if saved["erasures"] == erasures:
+                found.append(job)
+            else:
+                discard(job)
+    return sorted(found, key=lambda job: -job.started_at)
+
+
+def _state(folder: Path) -> State:
+    if (folder / EXIT_FILE).exists() and (code := (folder / EXIT_FILE).read_text()):
+        return "done" if code == "0" else "failed"
+    return "running" if time.time() - (folder / JOB_FILE).stat().st_mtime < SILENT_SECONDS else "failed"
+
+
+def get_job(shelf: Shelf, name: str) -> Job:
+    if job := next((job for job in jobs(shelf) if job.name == name), None):
+        return job
+    raise WaryError("That file is gone. Erasing a person removes every earlier download and analysis.")
+
+
+def discard(job: Job) -> None:
+    """Stop it if it runs, and delete its files."""
+    (job.folder / JOB_FILE).unlink(missing_ok=True)
+    deadline = time.monotonic() + STOP_SECONDS
+    while job.state == "running" and job.folder.exists() and time.monotonic() < deadline:
+        time.sleep(0.05)  # its supervisor deletes the folder once the command is dead
+    shutil.rmtree(job.folder, ignore_errors=True)
+
+
+def discard_all() -> None:
+    for job in [*jobs("downloads"), *jobs("analyses")]:
+        discard(job)
+
+
+def start_export(options: ExportOptions) -> None:
+    """Replaces the last download."""
+    for job in jobs("downloads"):
+        if job.state != "running":
+            discard(job)
+    _start("downloads", options, lambda folder: [_zip(folder, SCRATCH)])
+
+
+def start_analysis(options: ExportOptions, quick: bool = False) -> None:
+    """With the formulas in the study folder's analysis file, if it has one."""
+    own = study_folder() / ANALYSIS_FILE
+    choices = ["--method=variational"] * quick + [f"--analysis={own}"] * own.exists()
+
+    def analyze(folder: Path) -> list[Sequence[object]]:
+        command = (*WARY, "analyze", folder / SCRATCH, "--out", folder / "results", *choices)
+        return [command, _zip(folder, "results")]
+
+    _start("analyses", options, analyze, ["quick look"] * quick + [ANALYSIS_FILE] * own.exists())
+
+
+def _zip(folder: Path, name: str) -> Sequence[object]:
+    return (*PYTHON, "-m", "zipfile", "-c", folder / ARCHIVE, folder / name)
+
+
+def _start(
+    shelf: Shelf,
+    options: ExportOptions,
+    then: Callable[[Path], list[Sequence[object]]],
+    notes: Sequence[str] = (),
+) -> None:
+    """A job exports the study, `then` runs more commands."""
+    with FileLock(study_folder() / "wary.jobs.lock"):
+        if any(job.state == "running" for job in jobs(shelf)):
+            raise WaryError("One is already running. Wait for it, or stop it first.")
+        folder = study_folder() / shelf / f"{time.strftime('%Y%m%d-%H%M')}-{secrets.token_hex(3)}"
+        folder.mkdir(mode=0o700, parents=True)
+        flags = [f"--include-{name.replace(' ', '-')}" for name in options.additions]
+        commands = [(*WARY, "export", study_folder(), "--out", folder / SCRATCH, *flags), *then(folder)]
+        notes = [*(f"with {name}" for name in options.additions), *notes]
+        saved = {"started_at": time.time(), "notes": notes, "erasures": _erasures(), "commands": commands}
+        (folder / "unfinished").write_text(json.dumps(saved, default=str))
+        (folder / "unfinished").rename(folder / JOB_FILE)
+    process = subprocess.Popen(
+        [*PYTHON, "-m", "app.management.supervisor", folder],
+        env=os.environ | {log.ORIGIN_VARIABLE: "console", "PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "IDLE_PRIORITY_CLASS", 0),  # Windows has no `nice`
+    )
+    threading.Thread(target=process.wait, daemon=True).start()

@@ -1,0 +1,125 @@
+"""Opening and closing a study, and the links that lead in and out of it."""
+
+from dataclasses import dataclass
+from typing import get_args
+from urllib.parse import urlencode
+
+from app.database import lock_study, study_folder, the_study
+from app.errors import WaryError
+from app.management import log
+from app.participant.entry import recruitment_link
+from app.protocols import adopt, current_protocol
+from app.recruiters import RECRUITERS, Outcome
+from app.study.loading import load_protocol
+from app.study.protocol import Protocol
+from app.study.readiness import problems
+from app.study.schema import Details
+from app.tables import StudyStatus, db
+
+STATUSES: dict[StudyStatus, str] = {
+    "pilot": "Recruiters' links start nothing. Runs are marked as pilots.",
+    "live": "Recruiters' links let people in, up to the quota.",
+    "paused": "Nobody new can start. People in progress can finish.",
+    "closed": "Nobody can start, or go on to another step.",
+}
+OUTCOMES: dict[Outcome, str] = {
+    "completed": "Completed",
+    "no_consent": "No consent",
+    "wrong_device": "Wrong device",
+    "screened_out": "Screened out",
+}
+
+
+def set_status(status: StudyStatus) -> None:
+    """Only going live needs sound files: a typing slip must not keep a study from being paused."""
+    protocol = load_protocol(study_folder()) if status == "live" else None
+    study = lock_study()
+    try:
+        if study.status != status:
+            log.record("status", f"From {study.status} to {status}")
+        study.status = status
+        if protocol:
+            adopt(protocol, study)
+        db.session.commit()
+    finally:
+        db.session.rollback()
+
+
+@dataclass(frozen=True)
+class Readiness:
+    problems: list[str]  # of the files as they are now
+    refused: bool  # whether new arrivals still get an earlier version because of them
+
+
+def readiness() -> Readiness:
+    in_force, _ = current_protocol()
+    try:
+        edited = load_protocol(study_folder())
+    except WaryError as error:
+        return Readiness([line.removeprefix("- ") for line in str(error).splitlines()], refused=True)
+    found = problems(edited)
+    return Readiness(found, refused=bool(found) and edited.id != in_force and the_study().status == "live")
+
+
+@dataclass(frozen=True)
+class Exit:
+    outcome: str
+    code: str
+    url: str | None
+
+
+@dataclass(frozen=True)
+class Links:
+    recruiter: str
+    label: str
+    accepted: bool  # whether study.toml lists this recruiter
+    entry: str
+    pilot: str
+    exits: list[Exit]
+
+
+def links(base_url: str) -> list[Links]:
+    """For every platform, those that the study accepts first."""
+    details = current_protocol()[1].details
+    return [
+        Links(
+            name,
+            RECRUITERS[name].label,
+            name in details.recruiter,
+            recruitment_link(base_url, name),
+            recruitment_link(base_url, name, pilot=True),
+            [_exit(name, details, outcome) for outcome in get_args(Outcome)],
+        )
+        for name in dict.fromkeys([*details.recruiter, *RECRUITERS])
+    ]
+
+
+def _exit(name: str, details: Details, outcome: Outcome) -> Exit:
+    recruiter = RECRUITERS[name]
+    return Exit(
+        OUTCOMES[outcome], recruiter.code(details, outcome), recruiter.exit_url(details, outcome, "ID")
+    )
+
+
+@dataclass(frozen=True)
+class Preview:
+    condition: str
+    name: str
+    title: str
+    minutes: float
+    briefed: bool
+    url: str
+
+
+def previews(base_url: str, protocol: Protocol) -> list[Preview]:
+    """Every step once, and again for each condition that changes it."""
+    found: dict[str, Preview] = {}
+    for condition, plans in protocol.conditions.items():
+        for plan in plans:
+            step = plan.build()
+            url = f"{base_url}console/preview/{plan.name}?{urlencode({'condition': condition})}"
+            found.setdefault(
+                plan.model_dump_json(),
+                Preview(condition, plan.name, step.title(), plan.minutes, step.briefing() is not None, url),
+            )
+    return list(found.values())

@@ -1,0 +1,160 @@
+"""Finding people, and keeping them out of the analysis."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic_core import from_json
+from sqlalchemy import ColumnElement, Row, func, or_, select
+
+from app.errors import WaryError
+from app.management import log
+from app.participant.codes import tidy_code
+from app.protocols import stored_protocol
+from app.runs import AnyRun, entries_of, plans_of, status_of, step_of
+from app.steps import Column
+from app.tables import FinishedStep, Identity, Run, RunKind, db
+
+KINDS: tuple[RunKind, ...] = ("live", "pilot", "simulated")
+STATUSES = {
+    "complete": "Complete",
+    "in_progress": "In progress",
+    "abandoned": "Dropped out",
+    "screened_out": "Screened out",
+}
+LONGEST_REASON = 200
+
+
+@dataclass(slots=True)
+class Person:
+    """What lists and counts need of a run."""
+
+    run: AnyRun
+    status: str
+    minutes: float
+    bonus: float
+    flags: list[str]
+
+    @classmethod
+    def of(cls, run: AnyRun) -> "Person":
+        details = stored_protocol(run.protocol_id).details
+        minutes = ((run.finished_at or run.last_seen_at) - run.consented_at) / 60
+        return cls(run, status_of(run, details), minutes, details.pay.capped(run.bonus), run.flags.split())
+
+    @property
+    def steps(self) -> list[str]:
+        return self.run.step_order.split()
+
+
+def kind_counts() -> dict[RunKind, int]:
+    counts = {kind: n for kind, n in db.session.execute(select(Run.kind, func.count()).group_by(Run.kind))}
+    return {kind: counts.get(kind, 0) for kind in KINDS}
+
+
+def kind_to_show(asked: str | None = None) -> RunKind:
+    """Live runs, unless others are asked for or there are none yet."""
+    counts = kind_counts()
+    return next((kind for kind in KINDS if kind == asked), None) or next(filter(counts.get, KINDS), "live")
+
+
+def people(kind: RunKind, status: str | None = None, flag: str | None = None) -> list[Person]:
+    """The newest first. `status` may also be `excluded`."""
+    columns = (column for column in Run.__table__.columns if column.name != "state")
+    runs = db.session.connection().execute(select(*columns).filter_by(kind=kind).order_by(Run.id.desc()))
+    return [
+        person
+        for person in map(Person.of, runs.all())
+        if (not flag or flag in person.flags)
+        and (not status or status == person.status or (status == "excluded" and person.run.exclusion_reason))
+    ]
+
+
+def is_named(table: Any, text: str) -> ColumnElement[bool]:
+    """Matches a row of identities or claims by either of the recruiter's IDs."""
+    return or_(func.lower(table.person_id) == text, func.lower(table.session_id) == text)
+
+
+def search_text(typed: str) -> str:
+    text = typed.strip().lower()
+    if not text or not text.isprintable():
+        raise WaryError("Give a participant's name, their recruiter's ID, or their resume or receipt code.")
+    return text
+
+
+def find_run(typed: str) -> Run:
+    """By pseudonym, recruiter's ID, submission ID, resume code or receipt code."""
+    text, code = search_text(typed), tidy_code(typed)
+    # Tidying could turn a long ID into a short code, so codes are tried last.
+    for matches in (
+        Run.pseudonym == text,
+        Run.id.in_(select(Identity.run_id).where(is_named(Identity, text))),
+        or_(Run.resume_code == code, Run.receipt_code == code),
+    ):
+        runs = db.session.scalars(select(Run).where(matches)).all()
+        if len(runs) > 1:
+            names = ", ".join(run.pseudonym for run in runs[:10])
+            raise WaryError(f"Several people have that ID. Give one of their names: {names}.")
+        if runs:
+            return runs[0]
+    raise WaryError(
+        f"Nobody here has the name, ID or code “{typed.strip():.70}”. "
+        "People who left before consenting, or who were erased, leave no record."
+    )
+
+
+def exclude(run: Run, reason: str) -> None:
+    reason = " ".join(reason.split())
+    if not 0 < len(reason) <= LONGEST_REASON or not reason.isprintable():
+        raise WaryError(f"Give a reason of up to {LONGEST_REASON} characters. It goes into the dataset.")
+    run.exclusion_reason = reason
+    log.record("exclusion", f"Excluded {run.pseudonym}")
+    db.session.commit()
+
+
+def include(run: Run) -> None:
+    if run.exclusion_reason is not None:
+        run.exclusion_reason = None
+        log.record("exclusion", f"Included {run.pseudonym} again")
+        db.session.commit()
+
+
+@dataclass(frozen=True)
+class StepReport:
+    name: str
+    script: str
+    progress: float
+    minutes: float | None  # if finished
+    expected_minutes: float
+    records: int
+    failed_attention_checks: int
+    flags: list[str]
+    results: list[tuple[Column, Any]]
+
+
+def step_reports(run: Run) -> list[StepReport]:
+    finished: Sequence[Row[Any]] = db.session.execute(
+        select(FinishedStep.__table__).filter_by(run_id=run.id).order_by(FinishedStep.step_index)
+    ).all()
+    times = [run.consented_at, *(row.finished_at for row in finished)]
+    states = [row.state for row in finished] + [run.state] * (run.status == "in_progress")
+    entries = entries_of(db.session.connection(), run)
+    reports = []
+    for index, plan in enumerate(plans_of(run)):
+        step, done = step_of(run, index), index < len(finished)
+        state = from_json(states[index]) if index < len(states) else step.start()
+        values = step.person_row(entries[index]) if index in entries else {}
+        results = [(column, values.get(column.name)) for column in step.person_columns()]
+        reports.append(
+            StepReport(
+                name=plan.name,
+                script=step.script,
+                progress=step.progress(state),
+                minutes=(times[index + 1] - times[index]) / 60 if done else None,
+                expected_minutes=plan.minutes,
+                records=len(entries.get(index, ())),
+                failed_attention_checks=step.failed_attention_checks(state),
+                flags=sorted(step.flags(state)) if done else [],
+                results=[(column, value) for column, value in results if value not in (None, "")],
+            )
+        )
+    return reports

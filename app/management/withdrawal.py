@@ -1,0 +1,34 @@
+"""Erasing a person, at their own wish or the researcher's, without costing them their pay."""
+
+from sqlalchemy import or_, select
+
+from app.database import lock_study
+from app.erasure import erase_runs
+from app.management import jobs, log
+from app.management.payees import claim_of, is_unpaid, payees
+from app.management.people import find_run, is_named, search_text
+from app.participant.codes import new_pseudonym
+from app.tables import Claim, Run, db
+
+
+def find_person(typed: str) -> Run | Claim:
+    """A run, or the claim of someone whose run was erased."""
+    text = search_text(typed)
+    claim = db.session.scalar(select(Claim).where(or_(Claim.pseudonym == text, is_named(Claim, text))))
+    return claim or find_run(typed)
+
+
+def erase(pseudonym: str, keep_pay: bool, by_participant: bool = False) -> bool:
+    """Returns whether a claim was kept: the recruiter's ID and the amount owed, and nothing else."""
+    jobs.discard_all()
+    lock_study()
+    # On PostgreSQL, this keeps a last upload from changing what is owed.
+    run = db.session.scalar(select(Run).filter_by(pseudonym=pseudonym).with_for_update())
+    kept = run is not None and keep_pay and is_unpaid(pseudonym)
+    if kept:
+        db.session.add(claim_of(payees(pseudonym)[0], new_pseudonym()))
+    if run or db.session.get(Claim, pseudonym):
+        detail = f"Erased {pseudonym}" + ", but for the ID needed to pay them" * kept
+        log.record("erasure", detail, origin="participant" if by_participant else None)
+    erase_runs([pseudonym])
+    return kept

@@ -1,0 +1,52 @@
+"""Withdrawing: from Help during the study, or later with the receipt code."""
+
+from flask import Blueprint, make_response, render_template, request
+from flask.typing import ResponseReturnValue
+from sqlalchemy import or_, select
+
+from app.management.withdrawal import erase
+from app.participant.access import remember, remembered_run
+from app.participant.codes import tidy_code
+from app.participant.pages import own_run
+from app.protocols import current_protocol, stored_protocol
+from app.recruiters import RECRUITERS
+from app.tables import Identity, Run, db
+
+blueprint = Blueprint("withdrawal", __name__)
+
+
+@blueprint.get("/run/<pseudonym>/withdraw")
+def from_run(pseudonym: str) -> str:
+    """Its form carries the resume code, which no other site can know."""
+    run = own_run(pseudonym)
+    return render_template("participant/withdraw.html", protocol=stored_protocol(run.protocol_id), run=run)
+
+
+@blueprint.route("/withdraw", methods=["GET", "POST"])
+def by_code() -> ResponseReturnValue:
+    typed = request.form.get("code")
+    code = tidy_code(typed or "")
+    # People who stopped part-way never saw a receipt code.
+    if run := db.session.scalar(select(Run).where(or_(Run.receipt_code == code, Run.resume_code == code))):
+        return _withdraw(run)
+    page = render_template(
+        "participant/withdraw.html", protocol=current_protocol()[1], wrong=typed is not None
+    )
+    return page, 200 if typed is None else 400
+
+
+def _withdraw(run: Run) -> ResponseReturnValue:
+    protocol, identity = stored_protocol(run.protocol_id), db.session.get(Identity, run.id)
+    recruiter = RECRUITERS[identity.recruiter if identity else "plain"]
+    way_out = {"platform": identity and recruiter.label, "finished": run.status != "in_progress"}
+    if run.status != "in_progress":
+        # They may be on the last page, and not yet have the code that pays them.
+        outcome = "completed" if run.status == "complete" else "screened_out"
+        way_out["code"] = recruiter.code(protocol.details, outcome)
+        way_out["exit_url"] = identity and recruiter.exit_url(protocol.details, outcome, identity.person_id)
+    in_this_browser = remembered_run() is run
+    kept = erase(run.pseudonym, keep_pay=True, by_participant=True)
+    page = make_response(
+        render_template("participant/withdrawn.html", protocol=protocol, kept=kept, **way_out)
+    )
+    return remember(page, None) if in_this_browser else page

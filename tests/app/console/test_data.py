@@ -1,0 +1,94 @@
+import io
+import os
+import sys
+import time
+import zipfile
+
+import openpyxl
+import pytest
+from filelock import FileLock
+
+from app.management import jobs
+from app.tables import Erasure, db
+from tests.researcher import PAID_STEPS, completer, signed_in, wary
+
+# Stands in for `wary`, to test the running of jobs without fitting a model.
+FAKE_WARY = """
+import os, pathlib, sys, time, filelock
+if sys.argv[1] == "analyze":
+    out = pathlib.Path(sys.argv[4])
+    out.mkdir()
+    with filelock.FileLock(out.parents[2] / "alive.lock"):
+        print("priority", os.nice(0), *sys.argv[5:])
+        (out / "report.html").write_text("<h1>Findings</h1>")
+        time.sleep(float(os.environ["SECONDS_TO_ANALYSE"]))
+"""
+
+
+@pytest.fixture
+def analysing(make_study, monkeypatch):
+    def start(seconds):
+        monkeypatch.setattr(jobs, "WARY", (sys.executable, "-c", FAKE_WARY))
+        monkeypatch.setenv("SECONDS_TO_ANALYSE", str(seconds))
+        app = make_study(PAID_STEPS)
+        researcher, visitor = signed_in(app), completer(app, "person")
+        researcher.post("analyses", method="quick").raise_for_status()
+        return app, researcher, visitor
+
+    return start
+
+
+def test_the_dataset_has_no_ids_and_the_key_keeps_them_as_text(make_study, tmp_path):
+    app = make_study(PAID_STEPS)
+    researcher = signed_in(app)
+    names = [completer(app, person).pseudonym for person in ("00123", "12e345")]
+    researcher.post("downloads", include_wording="on").raise_for_status()
+    job = researcher.finished_job("downloads")
+    response = researcher.get(f"downloads/{job.name}/zip")
+    assert response.headers["Cache-Control"] == "no-store"
+    archive = zipfile.ZipFile(io.BytesIO(response.content))
+    assert {"dataset/dataset_description.json", "dataset/data/task-bart_data.csv"} <= set(archive.namelist())
+    assert not any(b"12e345" in archive.read(name) for name in archive.namelist())
+
+    sheet = openpyxl.load_workbook(io.BytesIO(researcher.post("id-key.xlsx").content)).active
+    assert [(row[0], row[3]) for row in sheet.values][1:] == [(names[0], "00123"), (names[1], "12e345")]
+    wary(app, "id-key", "--out", tmp_path / "key.csv")
+    assert f"{names[0]},live,prolific,00123,00123-session,study1\n" in (tmp_path / "key.csv").read_text()
+    log = [" ".join(line.split()[3:]) for line in wary(app, "log").output.splitlines()]
+    assert log[-4:] == [
+        "console export A dataset of 2, with wording",
+        f"console export Downloaded the dataset {job.name}, with wording",
+        "console export The ID key, for 2",
+        "command line export The ID key, for 2",
+    ]
+
+    with app.app_context():  # as another server would, whose folder this is not
+        db.session.add(Erasure(pseudonym="pelsewhere", scrubbed=True))
+        db.session.commit()
+    assert "is gone" in researcher.get(f"downloads/{job.name}/zip").text
+    assert not job.folder.exists()
+
+
+def test_an_analysis_runs_at_low_priority_and_its_report_is_sandboxed(analysing):
+    _, researcher, _ = analysing(0)
+    job = researcher.finished_job("analyses")
+    assert "priority 19 --method=variational" in researcher.get("analyses").text
+    report = researcher.get(f"analyses/{job.name}/report")
+    assert report.text == "<h1>Findings</h1>"
+    assert report.headers["Content-Security-Policy"].startswith("sandbox;")
+    assert researcher.get("analyses/%2E%2E/report").status_code in (400, 404)
+
+    (job.folder / "exit").unlink()
+    os.utime(job.folder / "job.json", (0, 0))
+    assert "Stopped" in researcher.get("analyses").text
+
+
+def test_erasing_stops_a_running_analysis(analysing):
+    app, researcher, visitor = analysing(60)
+    folder = app.config["STUDY_FOLDER"]
+    while not any(folder.glob("analyses/*/results/report.html")):
+        time.sleep(0.05)
+    assert "already running" in researcher.post("analyses").text
+    researcher.post(f"participants/{visitor.pseudonym}/erase", pay="forfeit").raise_for_status()
+    with FileLock(folder / "alive.lock", blocking=False):
+        assert not (folder / "analyses").exists()
