@@ -13,8 +13,10 @@ import { element } from "../shell/dom.js";
 import { Meadow } from "./meadow.js";
 import { describeStakes, stakeCards } from "./stakes.js";
 
-/** @type {Record<string, number>} Slow where stakes change, so that a double press can't take the next pump. */
-const STROKE_MS = { paper: 120, probe: 500 };
+/** Where stakes change from pump to pump, a double press must not take the next one unread. */
+const SLOW_STROKE_MS = 500;
+/** A `paper` balloon all but never bursts this many pumps below a size that its kind has survived. */
+const SAFE_MARGIN = 2;
 const OUTCOME_MS = 1200;
 const SMALLEST_FULL_POT = 20;
 /** @type {Record<string, string>} */
@@ -44,7 +46,9 @@ function balloonGame(context) {
   const board = new Board(context, "bart", "Balloons");
   const meadow = new Meadow();
   const cards = element("div", { class: "stakes", "aria-hidden": "true" });
-  const stroke = STROKE_MS[context.setup.design];
+  const { design, lookahead } = context.setup;
+  /** @type {Record<string, number>} The most pumps survived so far, by colour. */
+  const survived = {};
   let introduced = false;
   board.scene.append(meadow.picture, cards);
   return {
@@ -53,6 +57,10 @@ function balloonGame(context) {
     go: control("pump", " ", "button", "Pump"),
     stop: control("bank", "Enter", "button", "Bank"),
     top: (scene) => scene.max_pumps,
+
+    // One pump decides a `paper` burst, so a pot that was never reached would teach the wrong size.
+    lookahead: ({ colour }, pumps) =>
+      design === "paper" && pumps > (survived[colour] ?? 0) - SAFE_MARGIN ? 0 : lookahead,
 
     begin(scene, pumps) {
       meadow.attach(scene.colour, fullness(scene, pumps));
@@ -71,12 +79,14 @@ function balloonGame(context) {
 
     async attempt(scene, pumps) {
       meadow.pump(fullness(scene, pumps + 1));
-      if (stroke) await hold(stroke);
+      if (scene.stakes) await hold(SLOW_STROKE_MS);
     },
 
     async end({ scene, steps, failed, pot }) {
+      const held = steps - Number(failed);
+      survived[scene.colour] = Math.max(held, survived[scene.colour] ?? 0);
       meadow.showPot(pot);
-      cards.replaceChildren(...stakeCards(scene.stakes ?? [], steps - Number(failed)));
+      cards.replaceChildren(...stakeCards(scene.stakes ?? [], held));
       if (failed) {
         meadow.burst(fullness(scene, steps));
         board.say(`It burst on pump ${steps}, so you lose its ${points(pot)}.`);
@@ -121,5 +131,5 @@ export function practice(context) {
 /** @param {Context} context */
 export function play(context) {
   const { view, act, setup } = context;
-  return playLadders(balloonGame(context), { view, act, trials: setup.trials, lookahead: setup.lookahead });
+  return playLadders(balloonGame(context), { view, act, trials: setup.trials });
 }

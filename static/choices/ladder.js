@@ -30,6 +30,8 @@ import { PressQueue } from "./press_queue.js";
  * @property {(scene: Scene, rung: number, advice?: string) => void | Promise<void>} offer  Show the stakes.
  * @property {(scene: Scene, rung: number) => void | Promise<void>} attempt  Runs while the server decides.
  * @property {(ending: Ending<Scene>) => Promise<void>} end
+ * @property {(scene: Scene, rung: number) => number} [lookahead]  How many presses may still be unanswered
+ *   when this rung is offered. None by default.
  */
 
 /**
@@ -37,7 +39,6 @@ import { PressQueue } from "./press_queue.js";
  * @property {View} view
  * @property {(record: object) => Promise<{view: View}>} act
  * @property {number} trials
- * @property {number} [lookahead]  How many presses may be taken before the earlier ones are answered.
  * @property {(trial: number, rung: number) => Move} [coach]  In practice, the one move allowed.
  *
  * @typedef {{go: boolean, advice: string}} Move
@@ -78,7 +79,7 @@ export async function playLadders(game, session) {
  * @param {View} view
  * @param {boolean} resumed
  */
-async function playTrial(game, { act, coach, lookahead = 0 }, view, resumed) {
+async function playTrial(game, { act, coach }, view, resumed) {
   const { input } = game.board;
   const { scene, trial } = view;
   const queue = new PressQueue(view, act, () => input.withdraw());
@@ -93,6 +94,7 @@ async function playTrial(game, { act, coach, lookahead = 0 }, view, resumed) {
     queue.add({ action, ...measured });
     const going = action === game.go.value;
     if (going) await game.attempt(scene, rung++);
+    const lookahead = coach ? 0 : (game.lookahead?.(scene, rung) ?? 0);
     if (!going || rung === game.top(scene) || queue.unanswered > lookahead) await queue.answered;
     if (!queue.unanswered) rung = queue.view.rung;
   }

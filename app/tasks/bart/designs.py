@@ -24,6 +24,7 @@ TRAP_RISK = 0.9
 PROBES = tuple(product(PROBE_TYPES, PROBE_POTS, PROBE_GAINS, PROBE_RISKS))
 
 CLASSIC_MAX_PUMPS = 128
+LOOKAHEAD = 8
 
 
 @cache
@@ -82,7 +83,7 @@ class Design:
 
 
 DESIGNS = {
-    "paper": Design(paper_balloon, balloons=60, seconds_a_balloon=7),
+    "paper": Design(paper_balloon, balloons=60, seconds_a_balloon=7, lookahead=LOOKAHEAD),
     "probe": Design(probe_balloon, balloons=3 * len(PROBES), seconds_a_balloon=5, shows_stakes=True),
-    "classic": Design(classic_balloon, balloons=30, seconds_a_balloon=12, lookahead=8),
+    "classic": Design(classic_balloon, balloons=30, seconds_a_balloon=12, lookahead=LOOKAHEAD),
 }

@@ -45,10 +45,6 @@ class LadderStep(PointsStep[PointsSettingsT, RecordT]):
     @abstractmethod
     def ladder(self, trial: int) -> Ladder: ...
 
-    @abstractmethod
-    def scene(self, trial: int) -> Json:
-        """What the participant may know about a trial before playing it."""
-
     def failing_step(self, trial: int) -> int | None:
         return self.ladder(trial).failing_step(uniform(self.seed, f"{self.kind}/failure", trial))
 
@@ -80,11 +76,4 @@ class LadderStep(PointsStep[PointsSettingsT, RecordT]):
         return state, {"trial": trial, **stakes, **outcome, "rt": response.rt, "hidden": int(response.hidden)}
 
     def view(self, state: Json) -> Json:
-        last = state["last"]
-        return {
-            "trial": state["trial"],
-            "rung": state["rung"],
-            "total": state["total"],
-            "scene": None if self.finished(state) else self.scene(state["trial"]),
-            "last": last and last | {"scene": self.scene(last["trial"])},
-        }
+        return super().view(state) | {"rung": state["rung"]}

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
@@ -20,8 +20,11 @@ RESPONSE_TIME = Column(
 )
 
 
+BonusRate = Annotated[float, Field(ge=0, le=100, multiple_of=0.01)]
+
+
 class PointsSettings(Schema):
-    bonus_per_100_points: float = Field(0.10, ge=0, le=100, multiple_of=0.01)
+    bonus_per_100_points: BonusRate = 0.10
     """Money paid for every 100 points, as the instructions will say. With 0 they promise no money."""
 
 
@@ -42,6 +45,10 @@ class PointsStep(Step[PointsSettingsT, RecordT]):
     @abstractmethod
     def trial_count(self) -> int: ...
 
+    @abstractmethod
+    def scene(self, trial: int) -> Json:
+        """What the participant may know about a trial before playing it."""
+
     def start(self) -> Json:
         return {"trial": 1, "total": 0, "hidden": False, "last": None}
 
@@ -53,6 +60,15 @@ class PointsStep(Step[PointsSettingsT, RecordT]):
         if self.finished(state):
             raise Rejected("The task is over.")
         return state | {"hidden": state["hidden"] or response.hidden, "last": None}
+
+    def view(self, state: Json) -> Json:
+        last = state["last"]
+        return {
+            "trial": state["trial"],
+            "total": state["total"],
+            "scene": None if self.finished(state) else self.scene(state["trial"]),
+            "last": last and last | {"scene": self.scene(last["trial"])},
+        }
 
     def progress(self, state: Json) -> float:
         return (state["trial"] - 1) / self.trial_count

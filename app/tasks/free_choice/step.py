@@ -117,14 +117,7 @@ class FreeChoice(PointsStep[FreeChoiceSettings, FreeChoiceRecord]):
         }
 
     def view(self, state: Json) -> Json:
-        last = state["last"]
-        return {
-            "trial": state["trial"],
-            "option": state["option"],
-            "total": state["total"],
-            "scene": None if self.finished(state) else self.scene(state["trial"]),
-            "last": last and last | {"scene": self.scene(last["trial"])},
-        }
+        return super().view(state) | {"option": state["option"]}
 
     def tables(self) -> dict[str, Sequence[Column]]:
         return {TABLE: COLUMNS}
