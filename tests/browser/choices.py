@@ -1,6 +1,9 @@
 """Play the choice tasks in a browser. `hurry(page)`, then `play_step(page)` for each task."""
 
+from playwright.sync_api import expect
+
 from tests.browser import walk
+from tests.studies import prolific
 
 OFFERED = "[data-choice][aria-disabled=false]"
 
@@ -70,3 +73,34 @@ def play_step(page, pick=None, pointer=False):
     play(page, pointer=pointer)
     walk.pass_quiz(page)
     return play(page, pick, pointer)
+
+
+def enter(page, url, briefed=True):
+    """From the link to a study's first task, hurried."""
+    hurry(page)
+    walk.enter(page, url, prolific())
+    if briefed:
+        walk.skip_briefing(page)
+
+
+def choose_offline(page, value):
+    """Choose with the connection down, see that the page says so and waits, then reconnect."""
+    offered(page)
+    page.context.set_offline(True)
+    choose(page, value)
+    expect(page.locator("#waiting")).to_be_visible()
+    page.keyboard.press("Space")
+    page.context.set_offline(False)
+    expect(page.locator("#waiting")).to_be_hidden()
+
+
+def record_captions(page):
+    """Keep every caption of each page loaded from now on in `window.captions`, however briefly shown."""
+    page.add_init_script(
+        """window.captions = [];
+        new MutationObserver((changes) => {
+            for (const { target, addedNodes } of changes) {
+                if (target.className === "caption") captions.push(addedNodes[0]?.textContent);
+            }
+        }).observe(document, { childList: true, subtree: true });"""
+    )
