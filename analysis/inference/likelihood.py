@@ -17,6 +17,7 @@ from analysis.inference.runtime import CORES, compile_kernel, in_parallel
 from app.errors import WaryError
 
 CHAINS = 4
+DITHER = 1e-4
 LANES = 64  # People evaluated side by side: enough to fill vector registers, few enough to stay in cache.
 
 
@@ -110,6 +111,10 @@ class Likelihood:
         self.model, self.data, self.count = model, data, len(data["observed"])
         self._parameters = model.personal + model.shared
         self._gradients, self._terms = _kernels(model.log_likelihood, self._parameters)
+        # A float32 term that depends on shared parameters alone has the same rounding error in every trial of
+        # every person, and those add up. Offsets far below any posterior SD make them cancel instead.
+        scales = np.array([parameter.uncertainty for parameter in model.shared])
+        self._dither = DITHER * scales[:, None, None] * (2 * (np.arange(self.count) + 0.5) / self.count - 1)
         blocks = math.ceil(CHAINS * self.count / LANES)
         per_core = math.ceil(blocks / CORES)
         # Which (chain, person) each lane holds, as (core, block, lane). Spare lanes repeat the first ones.
@@ -131,7 +136,7 @@ class Likelihood:
         """
         free = np.empty((len(self._parameters), CHAINS, self.count), np.float32)
         free[: personal.shape[1]] = personal.swapaxes(0, 1)
-        free[personal.shape[1] :] = shared.T[..., None]
+        free[personal.shape[1] :] = shared.T[..., None] + self._dither
         inputs = np.moveaxis(free.reshape(len(free), -1)[:, self._lanes], 0, 2)
         shares = in_parallel(
             lambda core: np.asarray(self._gradients(inputs[core], self._shares[core])), range(len(inputs))

@@ -20,6 +20,7 @@ SETTLING = 40  # Further sweeps, for the step sizes alone
 JUMP_EVERY = 4
 PERSON_ACCEPTANCE, GROUP_ACCEPTANCE = 0.85, 0.85
 MAX_ANGLE = 1.2
+MIN_GROUP_STEP = 0.05  # Below this, rejections come from rounding, which shorter steps do not cure.
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ def warm_up(
             tuning.person_step *= np.exp(rate * (person_chance - PERSON_ACCEPTANCE))
             tuning.person_step.clip(max=MAX_ANGLE, out=tuning.person_step)
             tuning.group_step *= np.exp(rate * (group_chance - GROUP_ACCEPTANCE))
+            tuning.group_step = max(tuning.group_step, MIN_GROUP_STEP)
             values.append(chains.values)
             slopes.append(chains.slope[:, : chains.values.shape[1]])
             gradients.append(gradient)

@@ -11,11 +11,12 @@ import numpy as np
 from scipy.special import expit
 
 from analysis.inference.likelihood import Likelihood
-from analysis.inference.population import Population
+from analysis.inference.population import Population, partly_redrawn
 from analysis.inference.whitening import Frame, Sites
 
 PERSON_FRICTION = 0.5
 GROUP_FRICTION = 0.3
+FRESH_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -126,16 +127,16 @@ class Chains:
     def jump_people(self, visited: np.ndarray) -> None:
         """Long moves, which cross between modes and leave tails that gradients creep out of.
 
-        Half of the people try a fresh draw from the population. The rest move by the difference between two
-        places they visited in warm-up (ter Braak & Vrugt 2008).
+        Some people try fresh draws from the population, for a random subset of their parameters. The rest
+        move by the difference between two places they visited in warm-up (ter Braak & Vrugt 2008).
         """
         frame, shape = self.frame, self.log_likelihood.shape
         first, second = (
             np.take_along_axis(visited, self.rng.integers(len(visited), size=shape)[:, None], axis=0)
             for _ in range(2)
         )
-        fresh = self.rng.random(shape) < 0.5
-        drawn = frame.expected + self.rng.standard_normal(self.values.shape) * frame.weight**-0.5
+        fresh = self.rng.random(shape) < FRESH_SHARE
+        drawn = partly_redrawn(self.values, frame.expected, np.exp(frame.log_sd), self.rng)
         values = np.where(fresh[:, None], drawn, self.values + first - second)
         log_likelihood, slope = self.likelihood(values, frame.shared)
         gain = np.where(fresh, log_likelihood - self.log_likelihood, self._gain(values, log_likelihood))

@@ -72,3 +72,12 @@ class Population:
         current, proposal = (Group(coefficients, entry, shared).vector() for entry in (log_sd, proposed))
         gain = self.log_prior(proposal)[0] - self.log_prior(current)[0]
         return np.where(-rng.exponential(size=gain.shape) < gain, proposal, current)
+
+
+def partly_redrawn(
+    personal: np.ndarray, expected: np.ndarray, sd: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Everyone's values, with one or more drawn afresh from the population. Accept by likelihood alone."""
+    order = rng.random(personal.shape)
+    changed = order <= np.maximum(order.min(axis=1), rng.random(order[:, 0].shape) ** 2)[:, None]
+    return np.where(changed, expected + sd[..., None] * rng.standard_normal(personal.shape), personal)

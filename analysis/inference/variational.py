@@ -9,7 +9,8 @@ from scipy.linalg import block_diag
 
 from analysis.inference.likelihood import CHAINS, Likelihood
 from analysis.inference.population import Group, Population
-from analysis.inference.whitening import Frame, Sites, curvature, times
+from analysis.inference.search import search
+from analysis.inference.whitening import Frame, Sites, curvature
 
 ROUND = 10  # Steps between looks at whether the group has settled
 MAX_ROUNDS = 40
@@ -43,7 +44,7 @@ def approximate(
     start: tuple[Sites, Group] | None = None,
 ) -> Approximation:
     """Step until a round moves no group parameter by a posterior SD, then average out the noise."""
-    sites, parts = start or _blank(population)
+    sites, parts = start or search(likelihood, population, rng)
     group = parts.vector()
     steps, settled = 0, False
     while not settled and steps < ROUND * MAX_ROUNDS:
@@ -56,14 +57,6 @@ def approximate(
     for extra in range(ROUND):
         sites, group, information = _step(likelihood, population, sites, group, 1 / (4 + extra), rng)
     return Approximation(sites, group, information, steps + ROUND, settled)
-
-
-def _blank(population: Population) -> tuple[Sites, Group]:
-    """Everyone starts close to the typical values, where a model is surest to behave."""
-    centre, count = population.centre, population.design.shape[1]
-    precision = np.repeat(np.diag(4 / population.spread**2)[..., None], count, axis=-1)
-    sites = Sites(precision, times(precision, centre.coefficients @ population.design))
-    return sites, centre._replace(log_sd=centre.log_sd - 0.3)
 
 
 def _step(
@@ -87,8 +80,8 @@ def _step(
     sites = Sites.through(mean, slope, bend, np.exp(frame.log_sd[0]))
     # Where the likelihood looks straight, the step is huge. Shorten it by weakening the site's pull.
     move = Frame(population, sites, group[None]).mean[0] - mean
-    excess = move * (1 - 1 / (np.abs(move / population.spread[:, None]).max(axis=0) / MAX_STEP).clip(1))
-    sites = Sites(sites.precision, sites.shift - times(sites.precision, excess) - frame.weight[0] * excess)
+    move /= (np.abs(move / population.spread[:, None]).max(axis=0) / MAX_STEP).clip(1)
+    sites = sites.centred(mean + move, frame.expected[0], frame.weight[0])
 
     shared_information = 1 / population.scale.shared**2
     for index, nudge in enumerate(np.diag(NUDGE * population.scale.shared)):

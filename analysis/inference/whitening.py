@@ -11,6 +11,8 @@ import numpy as np
 
 from analysis.inference.population import Group, Population
 
+MAX_SHARPNESS = 1e8  # A site's precision over the population's. Beyond this, float32 sees only one point.
+
 
 @dataclass(frozen=True)
 class Sites:
@@ -27,8 +29,15 @@ class Sites:
         """
         scale = np.outer(sd, sd)
         sizes, axes = np.linalg.eigh(np.moveaxis(curvature, -1, 0) * scale)
-        precision = np.einsum("nik,nk,njk->ijn", axes, sizes.clip(0), axes, order="C") / scale[..., None]
+        precision = (
+            np.einsum("nik,nk,njk->ijn", axes, sizes.clip(0, MAX_SHARPNESS), axes, order="C")
+            / scale[..., None]
+        )
         return cls(precision, slope + times(precision, point))
+
+    def centred(self, mean: np.ndarray, expected: np.ndarray, weight: np.ndarray) -> "Sites":
+        """The same curvature, shifted to put people at `mean` in a population of this mean and precision."""
+        return Sites(self.precision, times(self.precision, mean) + weight * (mean - expected))
 
     def slope(self, point: np.ndarray) -> np.ndarray:
         return self.shift - times(self.precision, point)

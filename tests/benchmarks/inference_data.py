@@ -42,3 +42,19 @@ def study(count=400, name=DEFAULT, seed=1, trials=269):
 def as_people(positions):
     outcomes = schedule(positions.shape[1])
     return {f"p{index:04}": person_data(row, *outcomes) for index, row in enumerate(positions)}
+
+
+def with_odd_people(positions, share=0.3, seed=0):
+    """The same study, with a share of people replaced by ones whom no model describes."""
+    rng = np.random.default_rng(seed)
+    trials = positions.shape[1]
+    kinds = [
+        lambda: np.full(trials, 0.5),
+        lambda: np.full(trials, rng.uniform(0.1, 0.9)),
+        lambda: np.ones(trials),
+        lambda: np.zeros(trials),
+        lambda: np.where(np.cumsum(rng.random(trials) < 0.2) % 2, 0.9, 0.1),
+        lambda: rng.integers(2, size=trials),
+    ]
+    odd = [kinds[index % len(kinds)]() for index in range(round(share * len(positions)))]
+    return np.vstack([*odd, positions[len(odd) :]])

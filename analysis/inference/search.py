@@ -1,0 +1,32 @@
+"""Where fitting starts. A person's likelihood may have several peaks, and gradients climb only the nearest."""
+
+import numpy as np
+
+from analysis.inference.likelihood import CHAINS, Likelihood
+from analysis.inference.population import Group, Population, partly_redrawn
+from analysis.inference.whitening import Sites
+
+HEATS = np.geomspace(0.1, 1, 60)  # Powers of the likelihood, one a step
+START_SHARPNESS = 15  # People start with a quarter of the population's SD, so as to stay on their peak.
+
+
+def search(likelihood: Likelihood, population: Population, rng: np.random.Generator) -> tuple[Sites, Group]:
+    """Anneal each person from several starts, without gradients, and centre a site on the best."""
+    group = np.stack([population.centre.vector()] * CHAINS)
+    coefficients, log_sd, shared = population.split(group)
+    values = coefficients @ population.design
+    fits = likelihood(values, shared)[0]
+    for heat in HEATS:
+        proposal = partly_redrawn(values, coefficients @ population.design, np.exp(log_sd), rng)
+        proposed = likelihood(proposal, shared)[0]
+        better = heat * (proposed - fits) > -rng.exponential(size=fits.shape)
+        values, fits = np.where(better[:, None], proposal, values), np.where(better, proposed, fits)
+        # The population follows its people, but stays as wide as its prior so that they keep exploring.
+        coefficients = population.split(population.redraw(group, values, rng)).coefficients
+
+    expected, weight = coefficients.mean(axis=0) @ population.design, population.spread[:, None] ** -2.0
+    scores = fits - (weight * (values - expected) ** 2).sum(axis=1) / 2
+    best = np.take_along_axis(values, scores.argmax(axis=0)[None, None], axis=0)[0]
+    precision = np.repeat(np.diag(START_SHARPNESS * weight[:, 0])[..., None], likelihood.count, axis=-1)
+    sites = Sites(precision, best).centred(best, expected, weight)
+    return sites, population.centre._replace(coefficients=coefficients.mean(axis=0))
