@@ -1,0 +1,121 @@
+"""Erase people for good: from the database, its log, Wary's backups and its cached analyses.
+
+A ledger of erased pseudonyms lives both in the database and in the study folder, so that it outlasts either.
+"""
+
+import os
+import shutil
+import sqlite3
+import threading
+import time
+from collections.abc import Collection
+from contextlib import closing
+from pathlib import Path
+
+from flask import Flask, current_app
+from sqlalchemy import Connection, delete, exc, select, update
+
+from app.backups import backups_folder, backups_lock
+from app.database import BUSY_MILLISECONDS, lock_study, study_folder
+from app.tables import Claim, Erasure, Run, db
+
+LEDGER_FILE = "erased.log"
+DERIVED_FOLDERS = ("analyses", "downloads")
+PATIENCE_SECONDS = 10
+RETRIES = 600
+
+
+def _in_ledger_file() -> set[str]:
+    path = study_folder() / LEDGER_FILE
+    return set(path.read_text(encoding="ascii").split()) if path.exists() else set()
+
+
+def ledger() -> set[str]:
+    return _in_ledger_file().union(db.session.scalars(select(Erasure.pseudonym)))
+
+
+def erase_runs(pseudonyms: Collection[str]) -> None:
+    """Commits the session. Scrubbing the files goes on in the background if it takes long."""
+    lock_study()
+    with (study_folder() / LEDGER_FILE).open("a", encoding="ascii") as file:
+        file.writelines(f"{name}\n" for name in set(pseudonyms) - _in_ledger_file())
+        file.flush()
+        os.fsync(file.fileno())
+    for table in (Run, Claim):
+        db.session.execute(delete(table).where(table.pseudonym.in_(pseudonyms)))
+    for name in pseudonyms:
+        db.session.merge(Erasure(pseudonym=name, scrubbed=False))
+    db.session.commit()
+    app: Flask = current_app._get_current_object()  # type: ignore[attr-defined]
+    scrubbing = threading.Thread(target=_scrub_in, args=(app,))
+    scrubbing.start()
+    scrubbing.join(PATIENCE_SECONDS)
+
+
+def finish_erasures() -> None:
+    """At start: complete any erasure that was interrupted, or that a copied-back database undid."""
+    finished = set(db.session.scalars(select(Erasure.pseudonym).filter_by(scrubbed=True)))
+    if unfinished := ledger() - finished:
+        erase_runs(unfinished)
+
+
+def _scrub_in(app: Flask) -> None:
+    with app.app_context(), backups_lock():
+        pending = db.session.scalars(select(Erasure.pseudonym).filter_by(scrubbed=False)).all()
+        db.session.close()
+        if not pending:
+            return
+        for name in DERIVED_FOLDERS:
+            if (folder := study_folder() / name).exists():
+                shutil.rmtree(folder)
+        (backups_folder() / "unfinished.tmp").unlink(missing_ok=True)
+        scrub_backups(pending)
+        with db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            rewritten = _rewrite_sqlite(connection) if db.engine.name == "sqlite" else _rewrite_postgres(connection)
+            connection.invalidate()  # it has a short timeout now
+        db.session.execute(update(Erasure).where(Erasure.pseudonym.in_(pending)).values(scrubbed=rewritten))
+        db.session.commit()
+
+
+def scrub_backups(pseudonyms: Collection[str]) -> None:
+    with backups_lock():
+        for backup in backups_folder().glob("*.sqlite"):
+            remove_from_file(backup, pseudonyms)
+
+
+def remove_from_file(backup: Path, pseudonyms: Collection[str]) -> None:
+    """Plain SQL, since a backup may be in any released format."""
+    with closing(sqlite3.connect(backup, timeout=BUSY_MILLISECONDS / 1000)) as file:
+        file.execute("PRAGMA foreign_keys=ON")
+        file.execute("PRAGMA secure_delete=ON")
+        with file:
+            for table in ("runs", "claims"):
+                file.executemany(f"DELETE FROM {table} WHERE pseudonym = ?", [[name] for name in pseudonyms])
+        if file.total_changes:
+            file.execute("VACUUM")
+
+
+# Deleted rows linger in a database's files until these are rewritten. That needs every reader gone, and
+# waiting for one (an export, say) would hold up all uploads, so each try gives up quickly.
+
+
+def _rewrite_sqlite(connection: Connection) -> bool:
+    connection.exec_driver_sql("VACUUM")
+    connection.exec_driver_sql("PRAGMA busy_timeout=100")
+    for _ in range(RETRIES):
+        if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+            return True
+        time.sleep(1)
+    return False
+
+
+def _rewrite_postgres(connection: Connection) -> bool:
+    connection.exec_driver_sql("SET lock_timeout = 100")
+    for _ in range(RETRIES):
+        try:
+            connection.exec_driver_sql(f"VACUUM FULL {', '.join(db.metadata.tables)}")
+        except exc.OperationalError:
+            time.sleep(1)
+        else:
+            return True
+    return False

@@ -1,0 +1,47 @@
+"""Bring a database up to this release's tables."""
+
+from collections.abc import Callable
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, Engine
+
+from app.errors import WaryError
+from app.paths import MIGRATIONS
+
+POSTGRES_LOCK = 0x77617279
+
+
+def migrate(engine: Engine, back_up: Callable[[], object] = lambda: None) -> None:
+    """All or nothing, and once however many servers start together. `back_up` runs before data are changed."""
+    config = Config()
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    revisions = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+    with engine.connect() as connection:
+        if _revision(connection, revisions) == revisions[0]:
+            return
+        connection.rollback()
+        if engine.name == "sqlite":
+            # SQLite alters a table by dropping it, which must not cascade.
+            connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({POSTGRES_LOCK})")
+        if _revision(connection, revisions) not in (None, revisions[0]):
+            back_up()
+        config.attributes["connection"] = connection
+        command.upgrade(config, "head")
+        connection.commit()
+        connection.invalidate()  # so that no request gets a connection without foreign keys
+
+
+def _revision(connection: Connection, known: list[str]) -> str | None:
+    revision = MigrationContext.configure(connection).get_current_revision()
+    if revision is not None and revision not in known:
+        raise WaryError(
+            f"This database was made by a newer Wary (format {revision}; this one knows up to {known[0]}). "
+            "Upgrade Wary. Nothing was changed."
+        )
+    return revision
