@@ -85,6 +85,7 @@ class Protocol(BaseModel):
             "contact": self.details.contact,
             "currency": self.details.pay.symbol,
             "reward": f"{self.details.pay.symbol}{self.details.pay.reward:.2f}",
+            "bonus_cap": f"{self.details.pay.symbol}{self.details.pay.bonus_cap:.2f}",
             "minutes": str(max(1, round(self.minutes))),
         }
         for name, value in values.items():
