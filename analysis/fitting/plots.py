@@ -45,7 +45,7 @@ def behaviour_figure(
         axes.set(
             title=f"Fit by person (median {people.r_squared.median():.2f})", xlabel="R²", ylabel="People"
         )
-        axes.yaxis.get_major_locator().set_params(integer=True)
+        axes.locator_params(axis="y", integer=True)
     if panels:
         figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure

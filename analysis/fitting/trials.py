@@ -20,6 +20,12 @@ from app.reading.header import listed
 ID_COLUMNS = ("subjID", "subjectID", "subject_id", "participant_id", "subject")
 
 
+class NobodyLeft(WaryError):
+    def __init__(self, excluded: Mapping[str, str], notes: list[str]) -> None:
+        super().__init__("\n".join(["Nobody is left to fit.", *notes, *exclusion_lines(excluded)]))
+        self.excluded = excluded
+
+
 @dataclass(frozen=True)
 class Trials:
     family: Family
@@ -110,7 +116,7 @@ def load_trials(
         excluded |= family.exclusions(frame)
         frame = frame[~frame.participant.isin(excluded)].reset_index(drop=True)
     if frame.empty:
-        raise WaryError("\n".join(["Nobody is left to fit.", *table.notes, *exclusion_lines(excluded)]))
+        raise NobodyLeft(excluded, table.notes)
 
     people = set(frame.participant.unique())
     simulated = len(people & export.simulated()) if export else 0

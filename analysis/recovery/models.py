@@ -14,15 +14,17 @@ from analysis import inference, plotting
 from analysis.fitting.result import write_table
 from analysis.recovery.plots import confusion_figure
 from analysis.recovery.simulation import Simulator
+from app.errors import WaryError
 
 
 @dataclass(frozen=True, eq=False)
 class ModelRecovery:
     title: str
     comparisons: pd.DataFrame  # the comparison table of every simulated study, by `generated_by` and `study`
+    warnings: list[str]  # fits that did not converge, and so could not win
 
     def __repr__(self) -> str:
-        return f"{self.title}\n{self.confusion.round(2)}"
+        return "\n".join([*self.warnings, self.title, str(self.confusion.round(2))])
 
     @property
     def confusion(self) -> pd.DataFrame:
@@ -37,11 +39,13 @@ class ModelRecovery:
     def _shares(self, counts: pd.Series) -> pd.DataFrame:
         table = self.comparisons
         names = table.generated_by.unique()
-        totals = counts.groupby([table.generated_by, table.model]).sum().unstack().loc[names, names]
+        totals = counts.groupby([table.generated_by, table.model]).sum().unstack()
+        totals = totals.reindex(index=names, columns=names).fillna(0)
         return totals.div(totals.sum(axis=1), axis=0)
 
     def plot(self) -> Figure:
-        return confusion_figure(self.title, self.confusion, self.confusion_by_person)
+        unsettled = f"\nFits that did not converge: {len(self.warnings)}" if self.warnings else ""
+        return confusion_figure(self.title + unsettled, self.confusion, self.confusion_by_person)
 
     def save(self, folder: str | Path) -> None:
         folder = Path(folder)
@@ -66,19 +70,28 @@ def recover_models(
     simulator = Simulator(task, design, models)
     names = [model.name for model in simulator.models]
     rng = np.random.default_rng(seed)
-    tables = {}
+    tables, warnings = {}, []
     for done, (generator, study) in enumerate(product(names, range(1, studies + 1))):
         _, trials = simulator.study(generator, participants, rng)
         accuracies = {}
         for number, model in enumerate(map(trials.model, names)):
             if progress:
                 progress(f"data from {generator}", (done + number / len(names)) / (len(names) * studies))
-            found = inference.fit(model, trials.people(model), method=method, seed=seed, **engine_options)
-            accuracies[model.name] = found.accuracy
+            try:
+                found = inference.fit(model, trials.people(model), method=method, seed=seed, **engine_options)
+                accuracies[model.name] = found.accuracy
+            except inference.NotConvergedError:
+                warnings.append(
+                    f"{model.name} did not converge on study {study} from {generator}, so could not win it."
+                )
+        if not accuracies:
+            raise WaryError(
+                f"No model converged on data from {generator}. Try more participants, or the method mcmc."
+            )
         tables[generator, study] = inference.compare(accuracies)
     title = (
         f"{simulator.family.title} ({simulator.design}): {studies} × {participants:,} simulated people "
         f"from each model, {method}"
     )
     comparisons = pd.concat(tables, names=["generated_by", "study", None]).droplevel(-1).reset_index()
-    return ModelRecovery(title, comparisons)
+    return ModelRecovery(title, comparisons, warnings)

@@ -17,14 +17,15 @@ def parameters_figure(title: str, people: pd.DataFrame, confounds: pd.DataFrame)
     heights = [2.5 * down, 1.6 + 0.3 * len(confounds)]
     figure = Figure(figsize=(9, 0.4 + sum(heights)))
     figure.suptitle(title, x=0.01, ha="left")
-    above, below = figure.subfigures(2, height_ratios=heights)
+    grid = figure.add_gridspec(2, height_ratios=heights)
+    above, below = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     for number, (name, rows) in enumerate(people.groupby("parameter", sort=False), start=1):
         axes = above.add_subplot(down, across, number)
         scatter_with_identity(axes, rows.true, rows.estimate)
         axes.set(title=name, xlabel="True", ylabel="Estimated")
     axes = below.add_subplot()
     _matrix(axes, confounds, signed=True)
-    axes.set(title="Correlations: off the diagonal, one thing is mistaken for another")
+    axes.set(title="How each estimate correlates with each true value")
     axes.set(xlabel="Estimated", ylabel="True")
     return figure
 
@@ -45,7 +46,7 @@ def _matrix(axes: Axes, table: pd.DataFrame, signed: bool = False) -> None:
     values = table.to_numpy(float)
     axes.imshow(values, cmap=DIVERGING if signed else SEQUENTIAL, vmin=-int(signed), vmax=1, aspect="auto")
     for (row, column), value in np.ndenumerate(values):
-        colour = "white" if abs(value) > (0.35 if signed else 0.5) else INK
+        colour = "white" if abs(value) > 0.55 else INK
         axes.text(column, row, f"{value:z.2f}", ha="center", va="center", color=colour, fontsize=8)
     axes.set_xticks(range(table.shape[1]), table.columns, rotation=30, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(table.shape[0]), table.index)

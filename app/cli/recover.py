@@ -83,6 +83,8 @@ def command(
                 task, chosen, design, participants, studies, method or "variational", seed, progress
             )
         confusion.save(out)
+        for warning in confusion.warnings:
+            click.secho(warning, fg="yellow", bold=True)
         shares = confusion.confusion
         click.echo(f"{confusion.title}. The share of studies that each numbered model won:")
         rows = (

@@ -17,11 +17,9 @@ MAX_FILES = 20_000
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx")
 QUALTRICS_LABELS = {"startdate": "Start Date", "responseid": "Response ID"}
 
-Source = str | Path | bytes | pd.DataFrame
-
 
 def read_table(
-    source: Source,
+    source: str | Path | bytes | pd.DataFrame,
     required: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
     *,
