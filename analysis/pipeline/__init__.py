@@ -1,0 +1,1 @@
+"""From an export to results: the work behind `wary analyze`."""

@@ -1,0 +1,135 @@
+"""Fitting and comparing a task's models, reusing any fit whose data, settings and code are unchanged."""
+
+import hashlib
+import importlib.resources
+import json
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+
+from analysis import inference
+from analysis.fitting import Result, fit_trials, load_result
+from analysis.fitting.result import ACCURACY, DIAGNOSTICS, write_diagnostics
+from analysis.fitting.run import Progress, diagnostics
+from analysis.pipeline.dataset import Task
+from app.errors import WaryError
+
+Announce = Callable[[str], Progress]
+"""Starts a piece of work by its name."""
+
+FINGERPRINT = "fingerprint.txt"
+LEADERS = 2
+
+
+@dataclass
+class Fits:
+    task: Task
+    result: Result | None = None  # of the task's chosen model, unless it did not converge
+    comparisons: dict[str, pd.DataFrame] = field(default_factory=dict)  # by method, the most exact last
+    runs: list[dict[str, Any]] = field(default_factory=list)  # each fit's diagnostics
+
+
+@cache
+def code_fingerprint() -> str:
+    """Of all that decides a fit's numbers, so that a mended model is never served from an old folder."""
+    digest = hashlib.sha256(" ".join(map(version, ("jax", "numpy", "scipy"))).encode())
+    for package in ("analysis.inference", "analysis.fitting", "analysis.models", "app.tasks"):
+        for path in sorted(Path(str(importlib.resources.files(package))).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+class Fitter:
+    """A folder for each fit. Its fingerprint is written last, so an interrupted fit is never reused."""
+
+    def __init__(self, task: Task, folder: Path, seed: int, announce: Announce) -> None:
+        self.task, self.folder, self.seed, self.announce = task, folder, seed, announce
+        trials = task.trials
+        digest = hashlib.sha256(pd.util.hash_pandas_object(trials.frame, index=False).to_numpy().tobytes())
+        context = [
+            task.family.task,
+            list(trials.frame),
+            trials.excluded,
+            trials.notes,
+            trials.simulated,
+            seed,
+        ]
+        digest.update(json.dumps([*context, code_fingerprint()], sort_keys=True).encode())
+        self.fingerprint = digest.hexdigest()
+        for earlier in folder.glob("*/"):  # it may hold someone who has since been erased
+            stamp = earlier / FINGERPRINT
+            if not (stamp.is_file() and stamp.read_text() == self.fingerprint):
+                shutil.rmtree(earlier)
+
+    def run(self, model: str, method: str, in_full: bool) -> tuple[dict[str, Any], Result | None, Any]:
+        """Diagnostics, the result if `in_full`, and the accuracy. A rival needs only its accuracy."""
+        folder = self.folder / f"{model}.{method}{'' if in_full else '.score'}"
+        label = f"{self.task.title}: {model}, {method}"
+        if (folder / FINGERPRINT).exists():
+            try:
+                found = self._load(folder, in_full)
+            except (WaryError, OSError, ValueError, EOFError, BadZipFile):
+                shutil.rmtree(folder)
+            else:
+                self.announce(f"Reusing {label}")
+                return found
+        folder.mkdir(parents=True, exist_ok=True)
+        self._fit(
+            folder, model, in_full, method=method, seed=self.seed, progress=self.announce(f"Fitting {label}")
+        )
+        (folder / FINGERPRINT).write_text(self.fingerprint)
+        return self._load(folder, in_full)
+
+    def _fit(self, folder: Path, name: str, in_full: bool, **options: Any) -> None:
+        trials, model = self.task.trials, self.task.trials.model(name)
+        try:
+            if in_full:
+                fit_trials(trials, name, with_accuracy=True, **options).save(folder)
+            else:
+                found = inference.fit(model, trials.people(model), **options)
+                np.savez(folder / ACCURACY, **vars(found.accuracy))
+                write_diagnostics(folder, diagnostics(trials, found))
+        except inference.NotConvergedError as error:
+            write_diagnostics(folder, diagnostics(trials, error.fit) | {"failure": str(error)})
+
+    @staticmethod
+    def _load(folder: Path, in_full: bool) -> tuple[dict[str, Any], Result | None, Any]:
+        found = json.loads((folder / DIAGNOSTICS).read_bytes())
+        if not found["converged"]:
+            return found, None, None
+        with np.load(folder / ACCURACY) as arrays:
+            return found, load_result(folder) if in_full else None, inference.Accuracy(**arrays)
+
+
+def fit_task(task: Task, folder: Path, method: str, compare: str, seed: int, announce: Announce) -> Fits:
+    """Fit the chosen model by `method`. Rivals are screened variationally, and the leaders refitted."""
+    fitter, fits = Fitter(task, folder, seed, announce), Fits(task)
+
+    def contest(models: list[str], by: str) -> list[str]:
+        accuracies = {}
+        for model in dict.fromkeys([task.model, *models]):
+            found, result, accuracy = fitter.run(model, by, in_full=(model, by) == (task.model, method))
+            fits.runs.append(found)
+            fits.result = result or fits.result
+            if accuracy is not None:
+                accuracies[model] = accuracy
+        if len(accuracies) < 2:
+            return list(accuracies)
+        fits.comparisons[by] = inference.compare(accuracies)
+        return list(fits.comparisons[by].model)
+
+    models = [] if compare == "none" else list(task.trials.models())
+    if method == "mcmc" and compare == "leaders" and len(models) > LEADERS:
+        ranked = contest(models, "variational")
+        # A model that the approximation could not fit has not been shown to lose.
+        models = ranked[:LEADERS] + [model for model in models if model not in ranked]
+    contest(models, method)
+    return fits

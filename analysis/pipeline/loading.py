@@ -1,0 +1,62 @@
+"""Gathering an analysis's inputs, and refusing a mistake in them now rather than after the fits."""
+
+import difflib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from analysis.fitting import Export
+from analysis.pipeline.dataset import Dataset, from_export, from_trials, wanted_columns
+from analysis.pipeline.measures import add_measures, spellings
+from analysis.pipeline.people import join_people, read_people
+from analysis.pipeline.settings import Settings
+from analysis.symptoms.formulas import own_regressions
+from app.errors import WaryError
+from app.reading import read_table
+
+
+def load_dataset(
+    source: Path,
+    settings: Settings,
+    people: Path | None,
+    columns: Mapping[str, str],
+    task: str | None,
+    task_options: Mapping[str, Any],
+) -> Dataset:
+    """`source` is an export, or with `task` a table. Each of `columns` applies to the file that has it."""
+    export = Export.holding(source)
+    if export and (task or task_options):
+        raise WaryError(
+            "--task and the tasks' options are for tables from elsewhere. An export needs neither."
+        )
+    if export:
+        dataset = from_export(export.folder, settings)
+    elif task:
+        own = read_table(people) if people and columns else None
+        in_trials = {ours: theirs for ours, theirs in columns.items() if own is None or theirs not in own}
+        dataset = from_trials(source, task, settings, in_trials, task_options)
+        columns = {ours: theirs for ours, theirs in columns.items() if ours not in in_trials}
+    else:
+        raise WaryError(
+            f"{source} is not an export. Make one with `wary export STUDY --out DIR`, or give --task for a "
+            "table of trials from elsewhere."
+        )
+    if people:
+        table = read_people(people, columns)
+        dataset.people = join_people(dataset.people, table, wanted_columns(settings), dataset.notes)
+        dataset.columns = [*dataset.columns, *table.columns, *dataset.people]
+        dataset.files.append(people)
+    check_names(dataset, settings)
+    return dataset
+
+
+def check_names(dataset: Dataset, settings: Settings) -> None:
+    names, shared = spellings(dataset.tasks, dataset.people.columns)
+    known = {*dataset.columns, *names} - {"participant"}
+    for name in sorted(settings.named_columns() - known):
+        close = shared.get(name) or difflib.get_close_matches(name, known)
+        hint = f"Did you mean {' or '.join(close)}?" if close else "Add your own columns with --people FILE."
+        raise WaryError(
+            f"The analysis file names {name}, which is no column or measure of these data. {hint}"
+        )
+    own_regressions(settings.regressions, add_measures(dataset.retained, names, [])[0], ())

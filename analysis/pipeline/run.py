@@ -1,0 +1,95 @@
+"""The pipeline, from a dataset to everything that the report shows."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from analysis.pipeline.dataset import Dataset, Task
+from analysis.pipeline.effects import add_hierarchical, planned_regressions
+from analysis.pipeline.fits import Announce, Fits, fit_task
+from analysis.pipeline.measures import TaskMeasure, add_measures, estimates, spellings
+from analysis.pipeline.settings import Settings
+from analysis.symptoms.design import NotEstimable, Regression
+from analysis.symptoms.formulas import own_regressions
+from analysis.symptoms.pls import Pls, run_pls
+from analysis.symptoms.published import MAIN
+from analysis.symptoms.regression import regress
+from analysis.symptoms.stopping import Stopping, apply_rule
+
+
+@dataclass(frozen=True)
+class Results:
+    dataset: Dataset
+    settings: Settings
+    method: str
+    seed: int
+    hashes: dict[str, str]
+    fitted: list[Fits]
+    people: pd.DataFrame  # those retained, with every task's measures
+    measures: dict[str, TaskMeasure]
+    regressions: list[Regression]  # those that ran
+    coefficients: pd.DataFrame
+    skipped: dict[Regression, str]
+    pls: dict[Task, Pls | str]  # or why not
+    stopping: Stopping | None
+
+    def effects(self, family: str) -> pd.DataFrame:
+        return self.coefficients[self.coefficients.is_effect & (self.coefficients.family == family)]
+
+
+def items_to_measures(dataset: Dataset, fits: Fits, permutations: int, seed: int) -> Pls | str:
+    if fits.result is None:
+        return "its model did not converge"
+    outcomes = estimates(fits).filter(fits.task.family.pls_outcomes)
+    try:
+        return run_pls(dataset.items.reindex(outcomes.index), outcomes, permutations, seed)
+    except NotEstimable as reason:
+        return str(reason)
+
+
+def run_pipeline(
+    dataset: Dataset, settings: Settings, folder: Path, method: str, seed: int, announce: Announce
+) -> Results:
+    """`folder` keeps the fits between runs."""
+    hashes = dataset.hashes()
+    for earlier in folder.glob("*/"):
+        if earlier.name not in {task.key for task in dataset.tasks}:
+            shutil.rmtree(earlier)
+    fitted = [
+        fit_task(task, folder / task.key, method, settings.compare, seed, announce) for task in dataset.tasks
+    ]
+
+    announce("Running the regressions")
+    people, measures = add_measures(
+        dataset.retained, spellings(dataset.tasks, dataset.people.columns)[0], fitted
+    )
+    people, planned = planned_regressions(people, fitted, settings)
+    covariates = {*settings.covariates, *(name for task in dataset.tasks for name in task.family.covariates)}
+    people, own = own_regressions(settings.regressions, people, covariates)
+    with threadpool_limits(1, "blas"):  # its threads only spin beside matrices this small
+        coefficients, skipped = regress(people, planned + own)
+        ran = [regression for regression in planned + own if regression not in skipped]
+        coefficients = add_hierarchical(coefficients, people, ran, measures, fitted, seed, announce)
+        stopping = apply_rule(people, [one for one in ran if one.family == MAIN], settings.stopping)
+        pls = {}
+        for fits in (fits for fits in fitted if fits.task.family.pls_outcomes):
+            announce(f"{fits.task.title}: PLS with {settings.permutations:,} permutations")
+            pls[fits.task] = items_to_measures(dataset, fits, settings.permutations, seed)
+    return Results(
+        dataset,
+        settings,
+        method,
+        seed,
+        hashes,
+        fitted,
+        people,
+        measures,
+        ran,
+        coefficients,
+        skipped,
+        pls,
+        stopping,
+    )

@@ -1,0 +1,50 @@
+"""The analysis file: a study's own choices, all optional."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from analysis.models import task_names
+from analysis.symptoms.formulas import columns_of
+from analysis.symptoms.stopping import StoppingRule
+from app.errors import WaryError
+from app.reading import column_key
+from app.steps import FLAGS, Schema
+from app.study.loading import read_toml
+from app.study.mistakes import suggestion, validated
+
+ColumnName = Annotated[str, AfterValidator(column_key)]
+
+
+class Settings(Schema):
+    covariates: tuple[ColumnName, ...] = ("age", "sex")
+    symptoms: tuple[ColumnName, ...] = ()
+    exclude_flags: tuple[str, ...] = ()
+    models: dict[str, str] = Field(default_factory=dict)
+    compare: Literal["leaders", "all", "none"] = "leaders"
+    permutations: int = Field(1000, ge=19, le=100_000)
+    stopping: StoppingRule = StoppingRule.model_validate({})
+    regressions: dict[str, str] = Field(default_factory=dict, max_length=1000)
+
+    def named_columns(self) -> set[str]:
+        """The columns that the researcher asked for by name."""
+        in_formulas = {name for formula in self.regressions.values() for name in columns_of(formula)}
+        covariates = self.covariates if "covariates" in self.model_fields_set else ()
+        return {*covariates, *self.symptoms, *in_formulas}
+
+
+def read_settings(path: Path | None) -> Settings:
+    if path is None:
+        return Settings.model_validate({})
+    settings = validated(Settings, read_toml(path), path.name)
+    for key, given, known in (
+        ("exclude_flags", settings.exclude_flags, list(FLAGS)),
+        ("models", settings.models, task_names()),
+    ):
+        for name in given:
+            if name not in known:
+                raise WaryError(
+                    f"{path.name}: {key} names {name}, which is unknown. {suggestion(name, known)}"
+                )
+    return settings

@@ -1,0 +1,51 @@
+"""The report's order of sections, and the files beside it."""
+
+import json
+from pathlib import Path
+
+from analysis.pipeline.run import Results
+from analysis.report import effects, methods
+from analysis.report.document import TABLES, Section, write_data, write_document
+from analysis.report.sample import sample_blocks
+from analysis.report.summary import Summary, summarise
+from analysis.report.tasks import task_blocks
+
+PROVENANCE = "provenance.json"
+
+
+def write_report(results: Results, out: Path) -> Summary:
+    parts = [
+        ("sample", "Who took part", sample_blocks(results)),
+        *((f"task-{fits.task.key}", fits.task.title, task_blocks(results, fits)) for fits in results.fitted),
+        ("predictions", "Pessimism's predictions", effects.prediction_blocks(results)),
+        ("own", "This study's own models", effects.own_blocks(results)),
+        ("follow-ups", "Follow-ups", effects.follow_up_blocks(results)),
+        ("stopping", "When to stop", effects.stopping_blocks(results)),
+        ("methods", "Methods", methods.method_blocks(results)),
+        ("diagnostics", "Diagnostics", methods.diagnostic_blocks(results)),
+        ("record", "Record", methods.record_blocks(results)),
+    ]
+    sections = [Section(anchor, title, blocks) for anchor, title, part in parts if (blocks := list(part))]
+    simulated, everyone = results.dataset.kinds.get("simulated", 0), len(results.dataset.people)
+    note = (
+        "Every participant is a model"
+        if simulated == everyone
+        else f"{simulated:,} of the {everyone:,} participants are models"
+    )
+
+    (out / TABLES).mkdir(parents=True, exist_ok=True)
+    write_data(
+        out / TABLES / "regressions.csv", effects.labelled(results, results.coefficients), bool(simulated)
+    )
+    short_names = [column for column, m in results.measures.items() if column != m.task.column(m.name)]
+    people = results.people.drop(columns=short_names).dropna(axis=1, how="all")
+    write_data(out / TABLES / "people.csv", people.reset_index(), bool(simulated))
+    (out / PROVENANCE).write_text(json.dumps(methods.provenance(results), indent=2) + "\n", encoding="utf-8")
+    summary = summarise(results)
+    page = {
+        "title": results.dataset.title,
+        "summary": summary,
+        "simulated_note": f"{note}, so nothing here is evidence about people.",
+    }
+    write_document(out, sections, bool(simulated), **page)
+    return summary

@@ -1,0 +1,84 @@
+"""Who took part: the flow of participants, and a description of those kept."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+import pandas as pd
+
+from analysis.pipeline.run import Results
+from analysis.report import drawings
+from analysis.report.document import Block, Picture, Table, Text
+from analysis.report.words import joined, label, lower_first, number, upper_first
+from analysis.symptoms import published
+from app.steps import FLAGS
+
+RAINCLOUD = "Each dot is a person (at most 400, evenly through the ranks). The bar spans the middle half."
+
+
+def flow(results: Results) -> pd.DataFrame:
+    dataset = results.dataset
+
+    def leaving(stage: str, reasons: Mapping[str, str]) -> list[tuple[str, str, int]]:
+        return [(stage, f"Left out: {reason}", -n) for reason, n in Counter(reasons.values()).most_common()]
+
+    kept = len(results.people)
+    rows = [
+        ("Study", "In the data", len(dataset.people)),
+        *leaving("Study", dataset.skipped),
+        ("Study", "Kept", kept),
+    ]
+    for title, excluded in (
+        {task.title: task.trials.excluded for task in dataset.tasks} | dataset.emptied
+    ).items():
+        own = {person: reason for person, reason in excluded.items() if person not in dataset.skipped}
+        rows += [*leaving(title, own), (title, "Analysed", kept - len(own))]
+    return pd.DataFrame(rows, columns=["stage", "step", "people"])
+
+
+def describe(columns: pd.DataFrame) -> pd.DataFrame:
+    table = columns.agg(["count", "mean", "std", "median", "min", "max"]).T
+    return table.rename(columns={"count": "n", "std": "sd"}).rename_axis("measure").reset_index()
+
+
+def sample_blocks(results: Results) -> Iterator[Block]:
+    dataset, people = results.dataset, results.people
+    steps = flow(results)
+    shown = {
+        "Stage": steps.stage.mask(steps.stage.duplicated(), ""),
+        "Who": steps.step,
+        "People": [number(n, 0) for n in steps.people],
+    }
+    yield Table("participant_flow", "Participant flow", pd.DataFrame(shown), steps)
+    for note in dataset.notes:
+        yield Text(note)
+    flags = dataset.flags.reindex(people.index).explode().value_counts()
+    if len(flags):
+        raised = joined(
+            f"{lower_first(FLAGS.get(str(flag), str(flag)))} ({n:,})" for flag, n in flags.items()
+        )
+        yield Text(
+            f"Quality flags among the people kept: {raised}. exclude_flags in an analysis file drops them."
+        )
+    if "sex" in people and people.sex.notna().any():
+        sexes = people.sex.astype(object).fillna("not given").value_counts()
+        yield Text(f"Sex: {joined(f'{n:,} {sex}' for sex, n in sexes.items())}.")
+
+    symptoms = [*published.MAIN_SYMPTOMS, *results.settings.symptoms]
+    named = dict.fromkeys(["age", *symptoms, *published.MEANS])
+    numbers = people.filter(named).select_dtypes("number").dropna(axis=1, how="all")
+    if numbers.empty:
+        return
+    table = describe(numbers).assign(published_mean=lambda rows: rows.measure.map(published.MEANS))
+    shown = {
+        "Measure": [upper_first(label(results, name)) for name in table.measure],
+        "n": [number(n, 0) for n in table.n],
+        "Mean": table["mean"].map(number),
+        "SD": table.sd.map(number),
+        "Range": [f"{number(row.min, 1)} – {number(row.max, 1)}" for row in table.itertuples()],
+        "Wise & Dolan's mean": [number(mean, 1) for mean in table.published_mean],
+    }
+    yield Table("sample", "The people kept", pd.DataFrame(shown), table)
+    if not (scores := numbers.filter(symptoms)).empty:
+        draw = partial(drawings.rainclouds, {label(results, name): scores[name] for name in scores})
+        yield Picture("symptoms", "Symptom scores", RAINCLOUD, draw, scores.reset_index())

@@ -1,0 +1,69 @@
+"""Numbers and names as the report writes them."""
+
+import re
+from collections.abc import Iterable
+
+import pandas as pd
+
+from analysis.pipeline.dataset import STAND_IN_PREFIX
+from analysis.pipeline.run import Results
+from analysis.symptoms import published
+
+LEVEL = 0.05
+LOW_RELIABILITY = "†"
+GLUE = "\N{NO-BREAK SPACE}"
+CONTRAST = re.compile(r"(.+?)\[(.+)\]")
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    return "–" if value is None or pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def interval(mean: float, low: float, high: float) -> str:
+    return "–" if pd.isna(mean) else f"{number(mean)}{GLUE}[{number(low)},{GLUE}{number(high)}]"
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else number(p, 3)
+
+
+def count(n: int, one: str, many: str = "") -> str:
+    return f"{n:,} {one if n == 1 else many or one + 's'}"
+
+
+def persons(n: int) -> str:
+    return count(n, "person", "people")
+
+
+def joined(names: Iterable[str]) -> str:
+    *others, last = list(names) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def lower_first(text: str) -> str:
+    """For use inside a sentence. An abbreviation keeps its capitals."""
+    return text if text[1:2].isupper() else text[:1].lower() + text[1:]
+
+
+def upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def label(results: Results, term: str, with_task: bool = True) -> str:
+    """A column, contrast or interaction in words."""
+    parts = []
+    for part in re.split(r":(?![^\[]*\])", term):
+        contrast = CONTRAST.fullmatch(part)
+        name = contrast[1] if contrast else part
+        text = published.LABELS.get(name, name)
+        if measure := results.measures.get(name):
+            text = f"{measure.label}, {lower_first(measure.task.title)}" if with_task else measure.label
+            text += GLUE + LOW_RELIABILITY if measure.unreliable else ""
+        elif STAND_IN_PREFIX in name:
+            text += " (stand-in statements, not a validated scale)"
+        parts.append(f"{text} ({contrast[2]})" if contrast else text)
+    return " × ".join(parts)
+
+
+def standing(p: float, p_holm: float) -> str:
+    return "clear" if p_holm < LEVEL else "tentative" if p < LEVEL else ""

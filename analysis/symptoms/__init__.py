@@ -1,0 +1,1 @@
+"""Symptoms against behaviour: regressions, PLS, the stopping rule and power."""

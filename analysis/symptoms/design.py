@@ -1,0 +1,155 @@
+"""From a table of people and a regression's terms to a standardised design matrix."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+Term = tuple[str, ...]  # one column, or several for an interaction
+
+SMALLEST_CATEGORY = 5
+SPARE_PEOPLE = 5  # beyond one for each coefficient
+COVARIATE_COVERAGE = 0.75
+POOLED = "smaller categories"
+
+
+class NotEstimable(Exception):
+    """The data can't support this regression. The message says why."""
+
+
+@dataclass(frozen=True)
+class Regression:
+    """One outcome on the effects of interest, adjusted for covariates."""
+
+    outcome: str
+    effects: tuple[Term, ...]
+    covariates: tuple[Term, ...] = ()
+    name: str = ""
+    family: str = ""  # the regressions whose tests are counted together
+
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(itertools.chain([self.outcome], *self.effects, *self.covariates)))
+
+
+@dataclass(frozen=True)
+class Design:
+    """Centred predictors of full rank, covariates first, for the people that a regression can use."""
+
+    rows: np.ndarray  # [person] bool
+    outcome: np.ndarray  # [n]
+    matrix: np.ndarray  # [n, k]
+    names: list[str]
+    is_effect: list[bool]
+    notes: list[str]
+
+
+def varies(values: np.ndarray) -> bool:
+    return bool(np.ptp(values) > 1e-10 * np.abs(values).max())
+
+
+def standardise(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / values.std(ddof=1)
+
+
+def contrasts(name: str, values: pd.Categorical, notes: list[str]) -> dict[str, np.ndarray]:
+    """Centred indicators against the first level of an ordered column, or else the commonest.
+
+    Centring keeps a main effect the average over categories when an interaction is added.
+    """
+    counts = np.bincount(values.codes, minlength=len(values.categories))
+    order = np.arange(len(counts)) if values.ordered else np.argsort(-counts, kind="stable")
+    members = {str(values.categories[i]): values.codes == i for i in order if counts[i] >= SMALLEST_CATEGORY}
+    rare = counts[values.codes] < SMALLEST_CATEGORY
+    if rare.sum() >= SMALLEST_CATEGORY:
+        members[POOLED] = rare
+        notes.append(f"Categories of {name} with fewer than {SMALLEST_CATEGORY} people were pooled.")
+    elif rare.any():
+        notes.append(
+            f"People in a category of {name} with fewer than {SMALLEST_CATEGORY} members were kept, "
+            "at the sample's average."
+        )
+    if len(members) < 2:
+        return {}
+    placed = np.any(list(members.values()), axis=0)
+    reference, *others = members
+    return {
+        f"{name}[{level} vs {reference}]": (members[level] - members[level][placed].mean()) * placed
+        for level in others
+    }
+
+
+def encode(column: pd.Series, rows: np.ndarray, notes: list[str]) -> dict[str, np.ndarray]:
+    name = str(column.name)
+    if pd.api.types.is_numeric_dtype(column):
+        values = column.to_numpy(float)[rows]
+        encoded = {name: standardise(values)} if varies(values) else {}
+    else:
+        encoded = contrasts(name, pd.Categorical(column)[rows], notes)
+    if not encoded:
+        notes.append(f"{name} was left out: it does not vary enough among these people.")
+    return encoded
+
+
+def usable_rows(
+    columns: dict[str, pd.Series], regression: Regression, notes: list[str]
+) -> tuple[np.ndarray, list[Term]]:
+    """Complete cases, after giving up any covariate that would cost too many people."""
+    known = {name: ~pd.isna(column.array) for name, column in columns.items()}
+
+    def complete(terms: list[Term]) -> np.ndarray:
+        return np.all([known[name] for term in terms for name in term], axis=0)
+
+    needed = [(regression.outcome,), *regression.effects]
+    eligible = complete(needed)
+    covariates = []
+    for term in regression.covariates:
+        if complete([*needed, term]).sum() >= COVARIATE_COVERAGE * eligible.sum():
+            covariates.append(term)
+        else:
+            name = ":".join(term)
+            notes.append(f"{name} was left out: over {1 - COVARIATE_COVERAGE:.0%} of people lack it.")
+    rows = complete(needed + covariates)
+    if rows.sum() < eligible.sum():
+        notes.append("People with a missing covariate were left out.")
+    return rows, covariates
+
+
+def build_design(people: pd.DataFrame, regression: Regression) -> Design:
+    """Numeric columns become z-scores, over the people used; any other column is a set of categories."""
+    notes: list[str] = []
+    columns = {name: people[name] for name in regression.columns()}
+    rows, covariates = usable_rows(columns, regression, notes)
+    n = int(rows.sum())
+    too_few = NotEstimable(f"only {n} people have the data it needs")
+    if n <= SPARE_PEOPLE + 1:
+        raise too_few
+    outcome = columns[regression.outcome].to_numpy(float)[rows]
+    if not varies(outcome):
+        raise NotEstimable("its outcome is the same for everyone")
+
+    terms = [*covariates, *regression.effects]
+    encoded = {name: encode(columns[name], rows, notes) for name in dict.fromkeys(itertools.chain(*terms))}
+    kept: dict[str, tuple[np.ndarray, bool]] = {}
+    basis = np.empty((n, 0))
+    for term in terms:
+        for parts in itertools.product(*(encoded[name].items() for name in term)):
+            name = ":".join(label for label, _ in parts)
+            values = np.prod([part for _, part in parts], axis=0)
+            values = values - values.mean()
+            residual = values - basis @ (basis.T @ values)
+            if np.linalg.norm(residual) <= 1e-5 * np.sqrt(n):
+                notes.append(f"{name} was left out: the other predictors determine it.")
+                continue
+            basis = np.column_stack([basis, residual / np.linalg.norm(residual)])
+            kept[name] = values, term in regression.effects
+            if n - len(kept) - 1 < SPARE_PEOPLE:
+                raise too_few
+    is_effect = [effect for _, effect in kept.values()]
+    if not any(is_effect):
+        raise NotEstimable("its predictors do not vary, or repeat its covariates")
+    outcome = standardise(outcome)
+    if np.linalg.norm(outcome - basis @ (basis.T @ outcome)) <= 1e-5 * np.sqrt(n):
+        raise NotEstimable("its predictors determine its outcome exactly")
+    matrix = np.column_stack([values for values, _ in kept.values()])
+    return Design(rows, outcome, matrix, list(kept), is_effect, notes)

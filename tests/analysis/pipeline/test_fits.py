@@ -1,0 +1,80 @@
+import pandas as pd
+import pytest
+
+from analysis import inference
+from analysis.pipeline.dataset import from_export
+from analysis.pipeline.run import run_pipeline
+from analysis.pipeline.settings import Settings
+from analysis.report.summary import summarise
+
+
+@pytest.fixture
+def export(tmp_path, write_export):
+    return write_export(tmp_path / "export", n=20)
+
+
+def run(export, method="variational", seed=0, stop_at=None, **settings):
+    """The results, and the models that had to be fitted."""
+    fitted = []
+
+    def announce(label):
+        if label.startswith("Fitting"):
+            fitted.append(label.split(": ")[1])
+            if len(fitted) == stop_at:
+                raise KeyboardInterrupt
+        return lambda stage, fraction: None
+
+    chosen = Settings(**settings)
+    return run_pipeline(
+        from_export(export, chosen), chosen, export.parent / "fits", method, seed, announce
+    ), fitted
+
+
+def test_an_interrupted_run_resumes_and_a_finished_one_fits_nothing(export):
+    with pytest.raises(KeyboardInterrupt):
+        run(export, stop_at=3)
+    first, fitted = run(export)
+    assert fitted == ["lurching, variational"]
+    again, fitted = run(export, regressions={"New": "aim ~ age"})
+    assert fitted == []
+    pd.testing.assert_frame_equal(again.effects("main"), first.effects("main"))
+
+
+def test_a_new_seed_or_a_damaged_folder_is_fitted_again(export):
+    run(export, compare="none")
+    assert run(export, seed=1, compare="none")[1] == ["steady, variational"]
+    (export.parent / "fits/darts/steady.variational/accuracy.npz").write_bytes(b"PK")
+    assert run(export, seed=1, compare="none")[1] == ["steady, variational"]
+
+
+def test_changed_data_leave_no_earlier_fit_behind(export):
+    run(export)
+    for path in (export / "data").iterdir():
+        pd.read_csv(path).query("participant != 'p17'").to_csv(path, index=False)
+    run(export, compare="none")
+    assert [path.name for path in (export.parent / "fits/darts").iterdir()] == ["steady.variational"]
+    assert not any(b"p17," in path.read_bytes() for path in (export.parent / "fits").rglob("*.csv"))
+
+
+def test_by_default_the_leaders_and_the_chosen_model_are_refitted_exactly(export):
+    results, fitted = run(export, "mcmc")
+    assert fitted[3:] == ["steady, mcmc", "swaying, mcmc"]
+    assert [len(table) for table in results.fitted[0].comparisons.values()] == [3, 2]
+    assert results.fitted[0].result.diagnostics["method"] == "mcmc"
+
+
+def test_a_fit_that_did_not_converge_gives_no_estimates(export, monkeypatch):
+    fit = inference.fit
+    monkeypatch.setattr(
+        inference, "fit", lambda *given, **options: fit(*given, **options, target_ess=1500, max_sweeps=250)
+    )
+    results, _ = run(export, "mcmc", compare="none")
+    assert set(results.coefficients.outcome) == {"darts_best"}
+    assert any("did not converge" in line for line in summarise(results).left_out)
+
+
+def test_flags_exclude_only_when_asked(export):
+    assert "p3" in run(export, compare="none")[0].fitted[0].result.parameters.index
+    results, _ = run(export, compare="none", exclude_flags=["attention"])
+    assert "p3" not in results.people.index
+    assert "p3" not in results.fitted[0].result.parameters.index

@@ -1,0 +1,45 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from analysis.symptoms.design import Regression
+from analysis.symptoms.power import Scenario, power_curve, smallest_sample
+from analysis.symptoms.stopping import StoppingRule, apply_rule
+
+
+def stopping(n, **rule):
+    people = pd.DataFrame(np.random.default_rng(0).normal(size=(n, 2)), columns=["x", "y"])
+    return apply_rule(people, [Regression("y", (("x",),))], StoppingRule(**rule))
+
+
+def test_the_rule_looks_every_fifty_people_and_projects_the_sample():
+    result = stopping(120)
+    assert result.looks.n.tolist() == [50, 100, 120]
+    assert result.projected_n == 700  # 2 × 1.96 / √n < 0.15 from 683 on
+    assert "check again at 150" in result.advice()
+
+
+def test_the_rule_stops_at_the_maximum_or_when_precise():
+    assert "maximum of 400" in stopping(400).advice()
+    assert stopping(300, width=0.35).precise_at == 150
+    assert stopping(140, width=0.35).precise_at is None  # narrow enough, but between looks
+    assert stopping(4) is None
+
+
+def test_power_agrees_with_fishers_approximation():
+    row = power_curve(Scenario(0.3, 0.7, 0.9), [150], 20000).iloc[0]
+    seen = 0.3 * np.sqrt(0.63)
+    assert row.power == pytest.approx(stats.norm.cdf(np.arctanh(seen) * np.sqrt(144) - 1.96), abs=0.015)
+    assert row.mean_estimate == pytest.approx(seen, abs=0.005)
+    assert row.hpdi_width == pytest.approx(2 * 1.977 * np.sqrt((1 - seen**2) / 145), abs=0.005)
+
+
+def test_no_effect_gives_the_false_positive_rate():
+    rates = [power_curve(Scenario(0, 1, 1, tests=tests), [50], 20000).power[0] for tests in (1, 5)]
+    assert rates == pytest.approx([0.05, 0.01], abs=0.004)
+
+
+def test_halving_reliability_doubles_the_sample():
+    needed = [smallest_sample(Scenario(0.2, r, 1, covariates=0), 0.8) for r in (1, 0.5)]
+    assert needed == pytest.approx([194, 390], abs=15)
