@@ -1,8 +1,17 @@
-"""For any WSGI server: `WARY_STUDY=my-study gunicorn --threads 16 wsgi:app`."""
+"""For a host that brings its own WSGI server. It reads WARY_STUDY, WARY_URL and DATABASE_URL."""
 
 import os
 from pathlib import Path
 
-from app.factory import create_app
+from flask_migrate import Migrate
 
+from app.factory import create_app
+from app.logs import keep_logs_private
+from app.paths import MIGRATIONS
+from app.proxying import behind_proxy
+from app.tables import db
+
+keep_logs_private()
 app = create_app(Path(os.environ.get("WARY_STUDY", ".")))
+app.wsgi_app = behind_proxy(app.wsgi_app, os.environ.get("WARY_URL"))  # type: ignore[method-assign]
+Migrate(app, db, directory=str(MIGRATIONS))  # for `flask db migrate`

@@ -28,6 +28,12 @@ def release() -> str:
     return hashlib.sha256(repr(_files()).encode()).hexdigest()[:12]
 
 
+@blueprint.record_once
+def _read_at_start(_state: object) -> None:
+    """Before workers are forked, so that all serve one release even if the files are replaced meanwhile."""
+    release()
+
+
 @cache
 def _compressed(name: str) -> bytes:
     return gzip.compress(_files()[name], mtime=0)
@@ -49,6 +55,6 @@ def file(version: str, name: str) -> Response:
         abort(404)
     headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
     body = _files()[name]
-    if "gzip" in request.accept_encodings:
+    if request.accept_encodings["gzip"]:
         body, headers["Content-Encoding"] = _compressed(name), "gzip"
     return Response(body, mimetype=MEDIA_TYPES.guess_type(name)[0], headers=headers)

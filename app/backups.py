@@ -9,6 +9,7 @@ from filelock import FileLock
 from sqlalchemy import Connection, MetaData, Table, event, insert, select
 
 from app.database import file_engine, snapshot, study_folder
+from app.errors import WaryError
 
 ROWS_AT_ONCE = 2000
 
@@ -29,19 +30,34 @@ def back_up(label: str = "backup") -> Path:
     with backups_lock():
         unfinished = backups_folder() / "unfinished.tmp"
         unfinished.unlink(missing_ok=True)
-        engine = file_engine(unfinished)
-        with snapshot() as source:
-            if isinstance(driver := source.connection.driver_connection, sqlite3.Connection):
-                with closing(sqlite3.connect(unfinished)) as copy:
-                    driver.backup(copy)
-                    copy.execute("PRAGMA journal_mode=DELETE")
-            else:
-                with engine.begin() as target:
-                    tables = _portable_tables(source)
-                    tables.create_all(target)
-                    for table in tables.sorted_tables:
-                        copy_rows(table, source, target)
-        return unfinished.rename(unfinished.with_name(f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{label}.sqlite"))
+        name = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{label}.sqlite"
+        try:
+            _copy_database(unfinished)
+            return unfinished.rename(unfinished.with_name(name))
+        except sqlite3.Error as error:
+            raise WaryError(f"No backup was made in {unfinished.parent}: {error}.") from None
+        finally:
+            unfinished.unlink(missing_ok=True)  # half a backup must not keep the disk full
+
+
+def _copy_database(path: Path) -> None:
+    engine = file_engine(path)
+    with snapshot() as source:
+        if isinstance(driver := source.connection.driver_connection, sqlite3.Connection):
+            copy_sqlite(driver, path)
+            return
+        with engine.begin() as target:
+            tables = _portable_tables(source)
+            tables.create_all(target)
+            for table in tables.sorted_tables:
+                copy_rows(table, source, target)
+
+
+def copy_sqlite(source: sqlite3.Connection, path: Path) -> None:
+    """Unlike a copy of the file, this includes what is still in the write-ahead log beside it."""
+    with closing(sqlite3.connect(path)) as copy:
+        source.backup(copy)
+        copy.execute("PRAGMA journal_mode=DELETE")
 
 
 def _portable_tables(source: Connection) -> MetaData:

@@ -3,17 +3,27 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from flask import Flask, current_app
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, make_url, select, update
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, exc, make_url, select, update
 
+from app.committing import Committer
 from app.errors import WaryError
 from app.tables import Study, db
 
 DATABASE_FILE = "wary.sqlite"
+POSTGRES_MARKER = "wary.uses-postgresql"
 BUSY_MILLISECONDS = 15_000
+SQLITE_OPTIONS = {"pool_size": 32, "max_overflow": -1}
+POSTGRES_OPTIONS = {
+    # Two servers of four workers stay within the 100 connections that PostgreSQL allows by default.
+    "pool_size": 8,
+    "max_overflow": 2,
+    "pool_timeout": 10,
+    "connect_args": {"connect_timeout": 5, "tcp_user_timeout": BUSY_MILLISECONDS, "keepalives_idle": 60},
+}
 
 
 def study_folder() -> Path:
@@ -21,20 +31,39 @@ def study_folder() -> Path:
 
 
 def connect(app: Flask, folder: Path) -> None:
-    options = {"hide_parameters": True, "pool_size": 16, "max_overflow": 16}
-    if address := os.environ.get("DATABASE_URL"):
-        if not address.startswith("postgres"):
-            raise WaryError("DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME, or be unset.")
-        url = make_url(address).set(drivername="postgresql+psycopg")
-        app.config["SQLALCHEMY_ENGINE_OPTIONS"] = options | {"connect_args": {"connect_timeout": 5}}
-    else:
-        url = _private_sqlite(folder / DATABASE_FILE)
-        app.config["SQLALCHEMY_ENGINE_OPTIONS"] = options
-    app.config["SQLALCHEMY_DATABASE_URI"] = url
+    address = os.environ.get("DATABASE_URL")
+    if not address and (folder / POSTGRES_MARKER).exists():
+        raise WaryError(
+            "This study keeps its data in PostgreSQL, but DATABASE_URL is not set. Set it as the server does. "
+            f"To go back to SQLite instead, delete {folder / POSTGRES_MARKER} and restore a backup."
+        )
+    options = POSTGRES_OPTIONS if address else SQLITE_OPTIONS
+    app.config.update(
+        SQLALCHEMY_DATABASE_URI=_postgres(address) if address else _private_sqlite(folder / DATABASE_FILE),
+        SQLALCHEMY_ENGINE_OPTIONS={"hide_parameters": True, **options},
+    )
     db.init_app(app)
     with app.app_context():
+        app.extensions["committer"] = Committer(db.engine, folder)
         if db.engine.name == "sqlite":
             event.listen(db.engine, "connect", _configure_sqlite)
+
+
+def note_database(folder: Path) -> None:
+    """So that a command run without DATABASE_URL can't export, back up or erase from an empty file."""
+    if db.engine.name != "sqlite" and not (folder / POSTGRES_MARKER).exists():
+        (folder / POSTGRES_MARKER).touch()
+
+
+def committer() -> Committer:
+    return current_app.extensions["committer"]
+
+
+def _postgres(address: str) -> URL:
+    with suppress(exc.ArgumentError, ValueError):
+        if address.startswith("postgres"):
+            return make_url(address).set(drivername="postgresql+psycopg")
+    raise WaryError("DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME, or be unset.")
 
 
 def _private_sqlite(path: Path) -> URL:
@@ -67,7 +96,10 @@ def the_study() -> Study:
 
 def lock_study() -> Study:
     """Make other callers wait until this transaction ends. A write does that on both databases."""
-    db.session.execute(update(Study).values(status=Study.status))
+    driver = db.session.connection().connection.driver_connection
+    must_queue = isinstance(driver, sqlite3.Connection) and not driver.in_transaction
+    with committer().turn() if must_queue else nullcontext():
+        db.session.execute(update(Study).values(status=Study.status))
     return the_study()
 
 

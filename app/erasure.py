@@ -71,7 +71,9 @@ def _scrub_in(app: Flask) -> None:
         (backups_folder() / "unfinished.tmp").unlink(missing_ok=True)
         scrub_backups(pending)
         with db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            rewritten = _rewrite_sqlite(connection) if db.engine.name == "sqlite" else _rewrite_postgres(connection)
+            rewritten = (
+                _rewrite_sqlite(connection) if db.engine.name == "sqlite" else _rewrite_postgres(connection)
+            )
             connection.invalidate()  # it has a short timeout now
         db.session.execute(update(Erasure).where(Erasure.pseudonym.in_(pending)).values(scrubbed=rewritten))
         db.session.commit()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from flask import Flask
 
-from app import assets, console, participant, responses
+from app import assets, console, health, participant, responses
 from app.opening import open_database
 from app.participant import withdrawal
 from app.paths import TEMPLATES
@@ -22,5 +22,6 @@ def create_app(folder: Path) -> Flask:
     open_database(app, folder)
     for blueprint in (responses.blueprint, assets.blueprint, *participant.BLUEPRINTS, withdrawal.blueprint):
         app.register_blueprint(blueprint)
+    app.register_blueprint(health.blueprint)
     console.install(app)
     return app

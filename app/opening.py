@@ -5,15 +5,13 @@ from pathlib import Path
 
 from filelock import FileLock
 from flask import Flask
-from flask_migrate import Migrate
 from sqlalchemy import exc
 
 from app.backups import back_up
-from app.database import DATABASE_FILE, connect, the_study
+from app.database import DATABASE_FILE, connect, note_database, the_study
 from app.erasure import finish_erasures
 from app.errors import WaryError
 from app.migrating import migrate
-from app.paths import MIGRATIONS
 from app.protocols import stored_protocol
 from app.study.loading import study_id
 from app.tables import Study, db
@@ -23,7 +21,6 @@ def open_database(app: Flask, folder: Path) -> None:
     # SQLite can't wait for another process that is switching the same new file to WAL.
     with FileLock(folder / "wary.lock"):
         connect(app, folder)
-        Migrate(app, db, directory=str(MIGRATIONS))
         with app.app_context():
             try:
                 migrate(db.engine, lambda: back_up("before-upgrade"))
@@ -32,6 +29,7 @@ def open_database(app: Flask, folder: Path) -> None:
                 raise WaryError(_cannot_open(folder, error)) from None
     with app.app_context():
         _require_same_study(folder)
+        note_database(folder)
         finish_erasures()
 
 

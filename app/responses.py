@@ -18,6 +18,7 @@ SAFE_HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+RETRY_SECONDS = "3"
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 
@@ -38,12 +39,16 @@ def markdown(text: str) -> Markup:
 def add_safe_headers(response: Response) -> Response:
     for name, value in SAFE_HEADERS.items():
         response.headers.setdefault(name, value)
+    if response.status_code in (429, 503):
+        response.headers.setdefault("Retry-After", RETRY_SECONDS)
+    if response.status_code == 503 and request.method == "GET":
+        response.headers["Refresh"] = RETRY_SECONDS
     return response
 
 
 @blueprint.app_errorhandler(Refusal)
 def refuse(refusal: Refusal) -> ResponseReturnValue:
-    if request.is_json or request.path.startswith("/api/"):
+    if request.is_json or request.blueprint == "health" or request.path.startswith("/api/"):
         return {
             "error": {"code": refusal.code, "message": refusal.message, **refusal.details}
         }, refusal.status
@@ -59,6 +64,15 @@ def refuse_request(error: HTTPException) -> ResponseReturnValue:
 @blueprint.app_errorhandler(exc.OperationalError)
 @blueprint.app_errorhandler(exc.TimeoutError)
 def refuse_for_now(error: exc.SQLAlchemyError) -> ResponseReturnValue:
-    current_app.logger.error("The database is unavailable: %s", getattr(error, "orig", error))
+    cause = str(getattr(error, "orig", error)).partition("\n")[0]  # later lines may quote a row
+    current_app.logger.error("The database is unavailable: %s", cause)
     message = "We can't reach our records just now. Nothing is lost: please try again in a moment."
     return refuse(Refusal(503, "unavailable", "Please try again", message))
+
+
+@blueprint.app_errorhandler(Exception)
+def apologise(error: Exception) -> ResponseReturnValue:
+    # Flask's own message would give the path, which names the run.
+    current_app.logger.error("%s %s failed", request.method, request.endpoint, exc_info=error)
+    message = "Something went wrong on our side. What was saved is safe: please try again."
+    return refuse(Refusal(500, "failed", "Please try again", message))

@@ -1,29 +1,37 @@
 """Put a backup in the database's place, in one transaction."""
 
-import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, delete, exc, func, select
 
-from app.backups import back_up, backups_folder, backups_lock, copy_rows
+from app.backups import back_up, backups_folder, backups_lock, copy_rows, copy_sqlite
 from app.database import file_engine
 from app.erasure import ledger, remove_from_file
 from app.errors import WaryError
+from app.management import log
 from app.migrating import migrate
-from app.tables import Erasure, Run, Study, db
+from app.tables import Account, Claim, Erasure, Run, SignIn, Study, db
 
 
 def restore(backup: Path, discard_newer: bool = False) -> Path:
     """Returns a backup of what was replaced. Erased people stay erased."""
     with backups_lock(), TemporaryDirectory(dir=backups_folder()) as scratch:
-        copy = Path(shutil.copyfile(backup, Path(scratch) / "copy"))
-        engine = file_engine(copy)
+        engine = file_engine(copy := Path(scratch) / "copy")
         try:
+            with closing(sqlite3.connect(f"{backup.resolve().as_uri()}?mode=ro", uri=True)) as file:
+                copy_sqlite(file, copy)
             with engine.connect() as source:
                 source.scalars(select(Study.secret)).one()
-        except exc.SQLAlchemyError:
-            raise WaryError(f"{backup} is not a Wary backup, or is damaged. Nothing was changed.") from None
+                if (finding := source.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
+                    raise sqlite3.DatabaseError(finding)
+        except (exc.SQLAlchemyError, sqlite3.Error) as error:
+            raise WaryError(
+                f"{backup} is not a Wary backup, or can't be read ({getattr(error, 'orig', error)}). "
+                "Nothing was changed."
+            ) from None
         migrate(engine)
         remove_from_file(copy, ledger())
 
@@ -32,7 +40,10 @@ def restore(backup: Path, discard_newer: bool = False) -> Path:
             if not discard_newer:
                 _refuse_loss(source, target)
             replaced = back_up("before-restore")
-            tables = [table for table in db.metadata.sorted_tables if table is not Erasure.__table__]
+            kept = [Erasure.__table__, SignIn.__table__]
+            if target.scalar(select(Account.password_hash)):
+                kept.append(Account.__table__)  # the old password may have been changed for a reason
+            tables = [table for table in db.metadata.sorted_tables if table not in kept]
             for table in reversed(tables):
                 target.execute(delete(table))
             for table in tables:
@@ -41,7 +52,10 @@ def restore(backup: Path, discard_newer: bool = False) -> Path:
                     sequence = func.pg_get_serial_sequence(table.name, key.name)
                     target.execute(select(func.setval(sequence, func.max(key))))
             # Anyone erased while the copy was being prepared.
-            target.execute(delete(Run).where(Run.pseudonym.in_(select(Erasure.pseudonym))))
+            for erasable in (Run, Claim):
+                target.execute(delete(erasable).where(erasable.pseudonym.in_(select(Erasure.pseudonym))))
+    log.record("restore", f"Restored {backup.name}; what it replaced is in {replaced.name}")
+    db.session.commit()
     return replaced
 
 

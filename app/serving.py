@@ -1,44 +1,47 @@
 """Run the application under a production server."""
 
+import errno
 import os
+import socket
 import sys
 from collections.abc import Callable
+from wsgiref.types import WSGIApplication
 
-from flask import Flask
+from app.errors import WaryError
 
-from app.tables import db
+BACKLOG = 2048
+SYSTEMD_SOCKET = 3
+WINDOWS_THREADS = 16  # waitress gives a request its thread only once all of it has arrived
 
-THREADS = 16  # a stalled upload holds one thread, not a whole worker
+
+def listen(host: str, port: int) -> socket.socket:
+    """Done first, so that requests which come while Wary starts wait for it and don't fail."""
+    if os.environ.pop("LISTEN_PID", None) == str(os.getpid()):
+        return socket.socket(fileno=SYSTEMD_SOCKET)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=BACKLOG)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise WaryError(
+                f"Port {port} is in use, perhaps by another `wary serve`. Stop that, or choose another --port."
+            ) from None
+        raise WaryError(f"Can't listen on {host}, port {port}: {error.strerror}.") from None
 
 
-def serve(app: Flask, host: str, port: int, when_ready: Callable[[], None]) -> None:
-    with app.app_context():
-        db.engine.dispose()  # workers must not inherit open connections
+def local_address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
+def serve(app: WSGIApplication, listener: socket.socket, when_ready: Callable[[], None]) -> None:
     if sys.platform == "win32":
         import waitress
 
         when_ready()
-        waitress.serve(app, host=host, port=port, threads=THREADS)
-        return
+        waitress.serve(app, sockets=[listener], threads=WINDOWS_THREADS, clear_untrusted_proxy_headers=False)
+    else:
+        from app.workers import Server
 
-    from gunicorn.app.base import BaseApplication
-
-    settings = {
-        "bind": f"{host}:{port}",
-        "worker_class": "gthread",
-        "workers": min(os.cpu_count() or 1, 4),
-        "threads": THREADS,
-        "loglevel": "warning",
-        "graceful_timeout": 3,
-        "when_ready": lambda _arbiter: when_ready(),
-    }
-
-    class Server(BaseApplication):
-        def load_config(self) -> None:
-            for key, value in settings.items():
-                self.cfg.set(key, value)
-
-        def load(self) -> Flask:
-            return app
-
-    Server().run()
+        Server(app, listener, when_ready).run()

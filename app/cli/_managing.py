@@ -6,13 +6,15 @@ import click
 
 
 def _with_slash(_context: click.Context, _option: click.Parameter, url: str) -> str:
-    if not url.startswith(("http://", "https://")):
-        raise click.BadParameter("it should look like https://lab.example.org/study/")
-    return url.rstrip("/") + "/"
+    from app.proxying import public_address
+
+    return public_address(url)
 
 
 url_option = click.option(
     "--url",
+    envvar="WARY_URL",
+    show_envvar=True,
     default="http://127.0.0.1:8000/",
     show_default=True,
     callback=_with_slash,

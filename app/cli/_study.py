@@ -17,8 +17,15 @@ study_argument = click.argument("study", type=FOLDER)
 @contextmanager
 def opened(study: Path) -> Iterator["Flask"]:
     """The study's application, with its database open."""
+    from sqlalchemy import exc
+
     from app.factory import create_app
 
-    app = create_app(study)
-    with app.app_context():
-        yield app
+    try:
+        app = create_app(study)
+        with app.app_context():
+            yield app
+    except exc.OperationalError as error:
+        raise click.ClickException(
+            f"The database failed: {error.orig}. Put that right, then try again."
+        ) from None

@@ -9,22 +9,40 @@ DEMO_FOLDER = Path("wary-demo")
 
 @click.command("serve")
 @click.argument("study", type=FOLDER, required=False)
-@click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-def command(study: Path | None, port: int, host: str) -> None:
+@click.option(
+    "--url",
+    envvar="WARY_URL",
+    show_envvar=True,
+    help="Behind a proxy, the address that participants use, such as https://lab.example.org/study/.",
+)
+@click.option(
+    "--trust-proxy",
+    is_flag=True,
+    help="Without --url, take the address from a proxy's X-Forwarded-Proto, -Host and -Prefix headers.",
+)
+def command(study: Path | None, port: int, host: str, url: str | None, trust_proxy: bool) -> None:
     """Serve a study. With no folder, a five-minute demo kept in ./wary-demo."""
+    from app.serving import listen, local_address, serve
+
+    listener = listen(host, port)
+
     from app.database import the_study
+    from app.logs import keep_logs_private
     from app.management.account import has_password, password_link
     from app.participant.entry import recruitment_link
     from app.protocols import current_protocol
-    from app.serving import serve
+    from app.proxying import behind_proxy, public_address
     from app.study.scaffold import write_study
+    from app.tables import db
 
+    keep_logs_private()
+    address = public_address(url) if url else local_address(listener)
     if study is None:
         study = DEMO_FOLDER
         if not (study / "study.toml").exists():
             write_study(study, demo=True)
-    address = f"http://{host}:{port}/"
     with opened(study) as app:
         status = the_study().status
         lines = [
@@ -35,4 +53,6 @@ def command(study: Path | None, port: int, host: str) -> None:
             else f"  Console:    {password_link(address)}\n              (works once, to set your password)",
             "Press Ctrl+C to stop.",
         ]
-    serve(app, host, port, lambda: click.echo("\n".join(lines)))
+        db.session.close()
+        db.engine.dispose()  # workers must not inherit open connections
+    serve(behind_proxy(app, url, trust_proxy), listener, lambda: click.echo("\n".join(lines)))

@@ -7,11 +7,14 @@ from app.database import the_study
 from app.participant import recording
 from app.participant.access import unsign
 from app.participant.place import Numbered, Place, explain
+from app.participant.throttle import Throttle
 from app.responses import Refusal
 from app.steps import Json, Schema
+from app.tables import db
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 MAX_RECORDS = 200
+_throttle = Throttle()
 
 
 class Upload(Schema):
@@ -21,8 +24,12 @@ class Upload(Schema):
 
 
 def read_upload() -> Upload:
+    body = request.get_data()
+    if len(body) < (request.content_length or 0):
+        # Not "malformed", on which a page would set a good record aside.
+        raise Refusal(408, "cut_short", "Cut short", "Only part of the upload arrived. Send it again.")
     try:
-        return Upload.model_validate_json(request.get_data())
+        return Upload.model_validate_json(body)
     except ValidationError as error:
         raise Refusal(400, "malformed", "Malformed", explain(error)) from None
 
@@ -42,9 +49,14 @@ def acknowledgement(place: Place) -> Json:
 
 def _pseudonym() -> str:
     token = request.headers.get("Wary-Token", "")
-    if pseudonym := unsign("run", token) or (the_study() and unsign("run", token)):  # with the secret re-read
-        return pseudonym
-    raise Refusal(403, "forbidden", "Forbidden", "This request does not belong to a run of this study.")
+    if not (pseudonym := unsign("run", token)):
+        the_study()  # re-reads the secret
+        db.session.close()
+        pseudonym = unsign("run", token)
+    if not pseudonym:
+        raise Refusal(403, "forbidden", "Forbidden", "This request does not belong to a run of this study.")
+    _throttle.admit(pseudonym)
+    return pseudonym
 
 
 @blueprint.post("/open")

@@ -1,5 +1,6 @@
 """A place within a step, and how numbered records move it on. No storage here, so previews use it too."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 from pydantic_core import to_json
 
+from app.logs import OWN_LOGGER
 from app.responses import Refusal
 from app.steps import Json, Rejected, Schema
 from app.study.protocol import AnyStep
@@ -58,6 +60,10 @@ class Place:
                 entry = self._take(record)
             except (Rejected, ValidationError) as error:
                 return Refusal(422, "rejected", "Rejected", explain(error), seq=record.seq)
+            except Exception:
+                # A fault of ours. A 500 would have the page send this record for ever.
+                logging.getLogger(OWN_LOGGER).exception("A %s step failed on a record", self.step.kind)
+                return Refusal(422, "rejected", "Rejected", "This record could not be read.", seq=record.seq)
             skipped = record.unreadable is not None
             self.accepted.append({"seq": record.seq, "entry": to_json(entry).decode(), "skipped": skipped})
             self.next_seq += 1

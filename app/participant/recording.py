@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from pydantic_core import from_json
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
+from app.database import committer
 from app.participant.place import Numbered, Place
 from app.responses import Refusal
 from app.runs import plans_of, step_of
@@ -26,46 +28,46 @@ _MOVE_RUN = update(Run).where(
 
 def claim(pseudonym: str, step_index: int, writer: str) -> None:
     """Make this page the run's only writer, unless it shows a step that is over."""
-    with db.engine.begin() as connection:
-        connection.execute(
-            update(Run)
-            .where(Run.pseudonym == pseudonym, Run.step_index == step_index, Run.status == "in_progress")
-            .values(writer=writer, last_seen_at=time.time())
-        )
+    statement = (
+        update(Run)
+        .where(Run.pseudonym == pseudonym, Run.step_index == step_index, Run.status == "in_progress")
+        .values(writer=writer, last_seen_at=time.time())
+    )
+    committer().commit(lambda connection: bool(connection.execute(statement).rowcount))
 
 
 def record(pseudonym: str, step_index: int, writer: str, records: Sequence[Numbered]) -> Place:
     """The place after these records, returned only once they are committed."""
-    with db.engine.connect() as connection:
-        while True:
+    while True:
+        with db.engine.connect() as connection:
             run = connection.execute(_READ_RUN, {"pseudonym": pseudonym}).first()
-            if run is None:
-                raise Refusal(410, "gone", "Withdrawn", "This run no longer exists.")
-            if step_index < run.step_index:
-                return _finished_place(connection, run, step_index)
-            if step_index > run.step_index or run.status != "in_progress":
-                raise Refusal(409, "out_of_order", "Out of order", "The run has not reached this step.")
-            if writer != run.writer:
-                raise Refusal(409, "taken_over", "Open elsewhere", "The study is open in another window.")
+        if run is None:
+            raise Refusal(410, "gone", "Withdrawn", "This run no longer exists.")
+        if step_index < run.step_index:
+            return _finished_place(run, step_index)
+        if step_index > run.step_index or run.status != "in_progress":
+            raise Refusal(409, "out_of_order", "Out of order", "The run has not reached this step.")
+        if writer != run.writer:
+            raise Refusal(409, "taken_over", "Open elsewhere", "The study is open in another window.")
 
-            place = Place(step_of(run, step_index), run.next_seq, from_json(run.state))
-            refusal = place.advance(records)
-            if place.accepted and not _commit(connection, run, place):
-                continue
-            if refusal:
-                raise refusal
-            return place
+        place = Place(step_of(run, step_index), run.next_seq, from_json(run.state))
+        refusal = place.advance(records)
+        if place.accepted and not _commit(run, place):
+            continue
+        if refusal:
+            raise refusal
+        return place
 
 
-def _finished_place(connection: Connection, run: Row[Any], step_index: int) -> Place:
+def _finished_place(run: Row[Any], step_index: int) -> Place:
     """For a page whose last acknowledgement was lost."""
-    state = connection.scalars(
+    state = db.session.scalars(
         select(FinishedStep.state).filter_by(run_id=run.id, step_index=step_index)
     ).one()
     return Place(step_of(run, step_index), next_seq=-1, state=from_json(state))
 
 
-def _commit(connection: Connection, run: Row[Any], place: Place) -> bool:
+def _commit(run: Row[Any], place: Place) -> bool:
     now = time.time()
     done = place.done
     # A step's concerns may pass (a ship that has not moved yet), so they count once it is over.
@@ -74,24 +76,29 @@ def _commit(connection: Connection, run: Row[Any], place: Place) -> bool:
     if done:
         changes |= _after_step(run, place, now)
     guard = {"run": run.id, "from_step": run.step_index, "from_seq": run.next_seq, "by_writer": run.writer}
-    if not connection.execute(_MOVE_RUN, changes | guard).rowcount:
-        connection.rollback()
-        return False
-
     key = {"run_id": run.id, "step_index": run.step_index}
-    connection.execute(_ADD_RECORDS, [row | key | {"received_at": now} for row in place.accepted])
-    if done:
-        connection.execute(
-            insert(FinishedStep).values(
-                **key,
-                name=plans_of(run)[run.step_index].name,
-                state=place.columns()["state"],
-                failed_attention_checks=place.step.failed_attention_checks(place.state),
-                finished_at=now,
-            )
-        )
-    connection.commit()
+    rows = [row | key | {"received_at": now} for row in place.accepted]
+    finished = key | _finished_step(run, place, now) if done else None
+    db.session.close()  # a request that waits for a second connection while it holds one can jam the pool
+    return committer().commit(partial(_write, changes | guard, rows, finished))
+
+
+def _write(move: Json, rows: list[Json], finished: Json | None, connection: Connection) -> bool:
+    if not connection.execute(_MOVE_RUN, move).rowcount:
+        return False
+    connection.execute(_ADD_RECORDS, rows)
+    if finished:
+        connection.execute(insert(FinishedStep), finished)
     return True
+
+
+def _finished_step(run: Row[Any], place: Place, now: float) -> Json:
+    return {
+        "name": plans_of(run)[run.step_index].name,
+        "state": place.columns()["state"],
+        "failed_attention_checks": place.step.failed_attention_checks(place.state),
+        "finished_at": now,
+    }
 
 
 def _after_step(run: Row[Any], place: Place, now: float) -> Json:

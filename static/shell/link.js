@@ -17,8 +17,10 @@ const BATCH_RECORDS = 100;
 const UNREADABLE_CHARACTERS = 8000;
 const TIMEOUT_MS = 20_000;
 const LONGEST_PAUSE_MS = 5000;
+/** Retries go unmentioned until their pauses reach this, which takes about as long as a server's restart. */
+const WORRYING_PAUSE_MS = 4000;
 /** Answers that sending the same request again won't change. */
-const FINAL_STATUSES = [400, 403, 409, 410, 413, 422];
+const FINAL_CODES = ["malformed", "forbidden", "out_of_order", "taken_over", "gone", "rejected"];
 
 export class Link extends EventTarget {
   /** @type {Reply} */
@@ -52,7 +54,7 @@ export class Link extends EventTarget {
   async open() {
     const answer = await this.#post(this.#address.open, []);
     if ("code" in answer) this.#stop(answer.code === "taken_over" ? "taken-over" : "lost");
-    else this.#acknowledge(answer);
+    else if (!this.#stopped) this.#acknowledge(answer);
     this.#drain();
     await this.settled();
   }
@@ -133,8 +135,9 @@ export class Link extends EventTarget {
   async #post(url, records) {
     for (let pause = 250; !this.#stopped; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
       const answer = await this.#attempt(url, records).catch(() => null);
-      if (this.failing !== !answer) {
-        this.failing = !answer;
+      const failing = !answer && !this.#stopped && (pause >= WORRYING_PAUSE_MS || !navigator.onLine);
+      if (this.failing !== failing) {
+        this.failing = failing;
         this.dispatchEvent(new Event("change"));
       }
       if (answer) return answer;
@@ -160,7 +163,7 @@ export class Link extends EventTarget {
     if (response.status === 413) return { code: "too_large" };
     const body = await response.json();
     if (response.ok) return "next_seq" in body ? body : null;
-    return FINAL_STATUSES.includes(response.status) && body.error.code ? body.error : null;
+    return FINAL_CODES.includes(body.error.code) ? body.error : null;
   }
 
   /** @param {"taken-over" | "lost"} reason */

@@ -1,0 +1,70 @@
+"""Gunicorn, set up so that slow clients hold up nobody and no header is trusted."""
+
+import os
+import resource
+import socket
+import struct
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+from wsgiref.types import WSGIApplication
+
+from gunicorn.app.base import BaseApplication
+from gunicorn.util import close_graceful
+from gunicorn.workers.gthread import ThreadWorker
+
+from app.logs import keep_logs_private
+
+MOST_WORKERS = 4
+THREADS = 512  # made as needed. A stalled client holds one until its time is up
+CONNECTIONS = 4096
+OPEN_FILES = 10_240  # the most that macOS allows
+STALLED_SECONDS = 30
+IDLE_SECONDS = 75  # longer than a proxy's, so that it never sends on a connection that is closing
+
+
+class Worker(ThreadWorker):
+    def handle(self, conn: Any) -> Any:
+        keep_open = super().handle(conn)
+        if not keep_open:
+            # Gunicorn would wait for the client's goodbye in its main loop, while all others wait too.
+            with suppress(OSError):
+                close_graceful(conn.sock.dup())
+                conn.sock.shutdown(socket.SHUT_RD)
+        return keep_open
+
+
+class Server(BaseApplication):
+    def __init__(self, app: WSGIApplication, listener: socket.socket, when_ready: Callable[[], None]) -> None:
+        for timeout in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):  # accepted connections inherit them
+            listener.setsockopt(socket.SOL_SOCKET, timeout, struct.pack("ll", STALLED_SECONDS, 0))
+        self._app = app
+        self._settings = {
+            "bind": f"fd://{listener.detach()}",
+            "worker_class": Worker,
+            "workers": min(os.cpu_count() or 1, MOST_WORKERS),
+            "threads": THREADS,
+            "worker_connections": min(CONNECTIONS, _raise_file_limit() * 3 // 4),
+            "keepalive": IDLE_SECONDS,
+            "graceful_timeout": 3,
+            "forwarded_allow_ips": "",
+            "control_socket_disable": True,
+            "loglevel": "warning",
+            "on_starting": lambda _arbiter: keep_logs_private(),
+            "when_ready": lambda _arbiter: when_ready(),
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for key, value in self._settings.items():
+            self.cfg.set(key, value)
+
+    def load(self) -> WSGIApplication:
+        return self._app
+
+
+def _raise_file_limit() -> int:
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    limit = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
+    return limit
