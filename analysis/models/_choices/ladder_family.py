@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MEASURES = {
     **parameters.MEASURES,
-    "loss_aversion": Measure("Loss aversion, λ", LOSS_AVERSION.meaning),
+    "loss_aversion": Measure("Loss aversion (λ)", LOSS_AVERSION.meaning),
     "bias": Measure("Bias to go on", BIAS.meaning),
     "odds": Measure("Believed odds", ODDS.meaning),
     "w_loss_aversion_r": Measure(
@@ -37,7 +37,7 @@ FEW_CHOICES = 10  # a rung with fewer is left out of the plot
 
 
 class LadderFamily(Family):
-    """Its trials have a row each, with the steps taken under the name `unit`, and `failure` as 0 or 1."""
+    """`unit` and `failure` name the columns that hold a trial's steps, and whether it failed."""
 
     default_model = "pessimism"
     key_measures = ("w",)
@@ -46,7 +46,7 @@ class LadderFamily(Family):
 
     @abstractmethod
     def ladders(self, trials: pd.DataFrame) -> tuple[Ladders, np.ndarray]:
-        """The kinds of ladder, and each trial's kind."""
+        """The kinds of ladder, and the kind of each row."""
 
     @abstractmethod
     def served_ladders(self, design: str) -> Ladders: ...
@@ -57,6 +57,9 @@ class LadderFamily(Family):
     @abstractmethod
     def record(self, step: Any, presses: Sequence[tuple[bool, float]]) -> Json:
         """What to send next, given the presses still planned for this trial as (go on, milliseconds)."""
+
+    def one_row_a_trial(self, trials: pd.DataFrame) -> pd.DataFrame:
+        return trials
 
     def rules(self, ladders: Ladders) -> dict[str, Rule]:
         return {rule.name: rule for rule in pessimism_rules(ladders)}
@@ -115,12 +118,12 @@ class LadderFamily(Family):
         return [Check.of("People go on more often when it pays", "discernment", people.discernment)]
 
     def rates(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
-        """Everyone's choices by kind and rung: how many they `faced`, `went` on in, and were `expected` to."""
-        if "going" not in fit.latents:
-            return pd.DataFrame(columns=["kind", "rung", "faced", "went", "expected"])
+        """By kind and rung: the choices `faced`, and how many `went` on and were `expected` to."""
         ladders, played = self._played(trials)
+        rule = self.rules(ladders).get(fit.model.name)
+        if rule is None or "going" not in fit.latents:  # a user's own model
+            return pd.DataFrame(columns=["kind", "rung", "faced", "went", "expected"])
         faced, went = _choices(ladders, played)
-        rule = self.rules(ladders)[fit.model.name]
         column = played.groupby("participant").cumcount() if rule.learns else played.kind
         going = fit.latents["going"][fit.people.index.get_indexer(played.participant), :, column].T
         counts = {"faced": faced, "went": went, "expected": faced * going}
@@ -136,6 +139,7 @@ class LadderFamily(Family):
         return Curve(panel, x_label, "Share who go on", sums.index, observed, predicted)
 
     def _played(self, trials: pd.DataFrame) -> tuple[Ladders, pd.DataFrame]:
+        trials = self.one_row_a_trial(trials)
         ladders, kind = self.ladders(trials)
         steps, failed = trials[self.unit].to_numpy(int), trials[self.failure].to_numpy(int)
         stopped = (failed == 0) & (steps < ladders.open.sum(axis=0)[kind])  # the top pays without a choice

@@ -4,7 +4,7 @@ There are K kinds of ladder with up to R rungs, and a person plays T trials.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -18,6 +18,8 @@ from analysis.pessimism.beliefs import mixture
 from analysis.population import Spread, log_uniform, uniform
 from app.tasks.choices.ladder import Ladder
 
+MAX_KINDS = 64
+
 # Choices mostly show the product odds·(1 + λ). With both factors log-normal, that ridge is straight.
 LOSS_AVERSION = Parameter(
     "loss_aversion",
@@ -25,7 +27,7 @@ LOSS_AVERSION = Parameter(
     -1,
     typical=1,
     uncertainty=0.5,
-    spread=0.5,
+    spread=0.35,
 )
 BIAS = Parameter("bias", "A leaning to go on, whatever the values (log odds)", typical=0.5)
 ODDS = Parameter(
@@ -34,6 +36,8 @@ ODDS = Parameter(
 SIZE = Parameter(
     "size", "Believed size of the balloons, over the true size", 0, typical=1, uncertainty=0.2, spread=0.2
 )
+# A population that overrates the odds looks like one that underrates the size, so only size may do so.
+ODDS_BESIDE_SIZE = replace(ODDS, uncertainty=0.05)
 POPULATION = {
     "w": uniform(0, 1),
     "loss_aversion": uniform(0, 2),
@@ -160,7 +164,8 @@ def pessimism_rules(ladders: Ladders) -> tuple[Rule, Rule]:
         def log_odds(values: Values, history: Data) -> Any:
             return values["beta"] * advantage(ladders, {**values, **fixed}) + values["bias"]
 
-        every = (W, LOSS_AVERSION, BETA, BIAS, ODDS, *([SIZE] if ladders.has_size else []))
+        belief = (ODDS_BESIDE_SIZE, SIZE) if ladders.has_size else (ODDS,)
+        every = (W, LOSS_AVERSION, BETA, BIAS, *belief)
         free = tuple(parameter for parameter in every if parameter.name not in fixed)
         return Rule(name, description, ladders, free, {p.name: POPULATION[p.name] for p in free}, log_odds)
 

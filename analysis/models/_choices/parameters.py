@@ -17,8 +17,8 @@ BETA = Parameter(
 )
 
 MEASURES = {
-    "w": Measure("Optimism, w", W.meaning, anxiety_sign=-1),
-    "beta": Measure("Consistency, β", BETA.meaning),
+    "w": Measure("Optimism (w)", W.meaning, anxiety_sign=-1),
+    "beta": Measure("Consistency (β)", BETA.meaning),
 }
 
 

@@ -41,7 +41,7 @@ def one_row_a_balloon(table: Table) -> tuple[Table, pd.DataFrame]:
 
 
 def _blocks(table: Table) -> np.ndarray:
-    return table.text("block") if "block" in table else np.full(len(table), "", dtype=object)
+    return table.text("block") if "block" in table else np.full(len(table), "1", dtype=object)
 
 
 def _identity(table: Table, rows: pd.DataFrame) -> dict[str, pd.Series]:

@@ -7,6 +7,7 @@ import click
 import numpy as np
 import pandas as pd
 
+from analysis.models._choices.ladders import MAX_KINDS
 from analysis.models._choices.order import in_order
 from analysis.models.bart.balloons import CONDITIONS, SERVED, balloons_of
 from analysis.models.bart.layouts import MAX_PUMPS, one_row_a_balloon
@@ -14,7 +15,6 @@ from app.errors import WaryError
 from app.reading import Table
 from app.tasks.bart.designs import CLASSIC_MAX_PUMPS, PAPER_TOP_POT, PROBE_TYPES
 
-MAX_KINDS = 64
 OPTIONS = (
     click.Option(
         ["--max-pumps"],
@@ -48,15 +48,15 @@ def read(
         trials = trials.assign(**_served(table))
     else:
         raise WaryError(
-            f"{table.source} does not say how its balloons burst. Add --max-pumps N if the burst point is drawn "
-            "evenly from 1 to N (often 128), or --burst-risk P if every pump has the same risk."
+            f"{table.source} does not say how its balloons burst. Add --max-pumps N if the burst point is "
+            "drawn evenly from 1 to N (often 128), or --burst-risk P if every pump has the same risk."
         )
 
     kinds = len(trials[CONDITIONS[trials.design.iloc[0]]].drop_duplicates())
     if kinds > MAX_KINDS:
         raise WaryError(
-            f"{table.source} has {kinds:,} kinds of balloon, and the limit is {MAX_KINDS}. A column of risks or "
-            "maxima must describe each kind of balloon, not the pump on which each one would burst."
+            f"{table.source} has {kinds:,} kinds of balloon, and the limit is {MAX_KINDS}. A column of "
+            "risks or maxima must describe kinds of balloon, not the pump on which each would burst."
         )
     balloons, kind = balloons_of(trials)
     top = balloons.open.sum(axis=0)[kind]
@@ -100,7 +100,7 @@ def _max_pumps(table: Table, given: str) -> Any:
 
 
 def _burst_risk(table: Table, given: str) -> Any:
-    """A number of 1 or more can only be a percentage, since no one could pump a balloon that always bursts."""
+    """Probabilities, or percentages where the numbers are above 1."""
     if given not in table:
         try:
             risk = float(given.removesuffix("%").replace(",", "."))
@@ -116,10 +116,10 @@ def _burst_risk(table: Table, given: str) -> Any:
         table.refuse(risks < 1, given, "but other rows hold percentages. Write them all one way.")
         table.notes.append(f"The burst risks in “{given}” are read as percentages.")
         risks = risks / 100
-    table.refuse((risks == 0) | (risks == 1), given, "but a burst must be neither impossible nor certain.")
+    table.refuse((risks == 0) | (risks == 1), given, "but a risk must lie strictly between 0 and 1.")
     return risks
 
 
 def _horizon(risk: Any) -> int:
-    """A constant risk sets no limit, so plans look this far past the longest balloon: until 99% would burst."""
+    """A constant risk sets no limit, so plans look past the longest balloon until 99% would burst."""
     return min(CLASSIC_MAX_PUMPS, math.ceil(math.log(0.01) / math.log1p(-np.min(risk))))

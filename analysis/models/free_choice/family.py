@@ -30,7 +30,7 @@ class FreeChoiceFamily(Family):
     key_measures = ("w",)
     measures: ClassVar = {
         **parameters.MEASURES,
-        "eta": Measure("Learning rate, η", ETA.meaning),
+        "eta": Measure("Learning rate (η)", ETA.meaning),
         "bias": Measure("Bias toward choosing", BIAS.meaning),
         "premium": Measure(
             "Free-choice premium",

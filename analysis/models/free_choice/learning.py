@@ -60,7 +60,7 @@ def learn(values: Values, q: Q, trial: Mapping[str, Any]) -> Q:
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """The model with some parameters `fixed`. Data are (trials, blocks); `observed` is (2, trials, blocks)."""
+    """The model with some parameters `fixed`. Data are (trial, block); `observed` is (2, trial, block)."""
 
     name: str
     description: str

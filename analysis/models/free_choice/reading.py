@@ -30,7 +30,7 @@ def read(table: Table) -> pd.DataFrame:
             return np.full(len(table), np.nan)
         return table.numbers(column, -MAX_REWARD, MAX_REWARD, missing=True)
 
-    reward = table.numbers("reward", -MAX_REWARD, MAX_REWARD)
+    reward = trials["reward"] = table.numbers("reward", -MAX_REWARD, MAX_REWARD)
     for name in ARMS:
         shown = amounts(f"reward_{name}")
         differs = (arm == name) & (np.abs(shown - reward) > 1e-6)

@@ -1,0 +1,123 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+from analysis.fitting import fit, load_trials
+from analysis.models._choices.ladders import advantage
+from analysis.models.bart import FAMILY
+from analysis.pessimism import chain, solve
+from analysis.recovery import simulate
+from app.errors import WaryError
+from app.tasks.bart.designs import classic_ladder, paper_ladder
+
+PLANNER = {"w": 0.6, "loss_aversion": 0.5, "beta": 2.0, "bias": 0.3, "odds": 1.0, "size": 1.0}
+LEARNER = {
+    "prior_risk": 0.2,
+    "learning_rate": 0.3,
+    "risk_preference": -0.1,
+    "loss_aversion": 1.5,
+    "consistency": 2.0,
+}
+
+
+def balloons(endings, **options):
+    frame = pd.DataFrame(endings, columns=["pumps", "burst"]).assign(
+        participant="p", trial=range(len(endings))
+    )
+    return load_trials(frame, "bart", **options)
+
+
+def chances(trials, model, values):
+    model = trials.model(model)
+    return np.exp(model.log_likelihood(values, trials.people(model)["p"]))
+
+
+@pytest.mark.parametrize("design", FAMILY.designs)
+@pytest.mark.parametrize("w", [0.0, 0.6, 1.0])
+def test_values_are_those_of_the_general_solver_on_the_served_ladders(design, w):
+    ladders = FAMILY.served_ladders(design)
+    ours = np.asarray(advantage(ladders, PLANNER | {"w": w}))
+    for kind, ladder in enumerate(ladders.kinds):
+        solved = solve(chain(ladder.pots, ladder.risks, losses=0.5 * np.array(ladder.pots[:-1])), w)
+        expected = [solved[s, "go"] - solved[s, "stop"] for s in range(ladder.top)]
+        assert ours[: ladder.top, kind] == pytest.approx(expected, abs=1e-3)
+
+
+def test_size_scales_the_believed_balloon():
+    paper, classic = (
+        FAMILY.served_ladders(name).believed_risk({"size": 0.75}) for name in ("paper", "classic")
+    )
+    assert np.asarray(paper[:, 0]) == pytest.approx(paper_ladder(12).risks, abs=1e-6)
+    assert np.asarray(classic[:, 0]) == pytest.approx([*classic_ladder(96).risks, *[1] * 32])
+
+
+def test_a_two_pump_balloon_by_hand():
+    # Odds of 3 turn the first pump's risk from 1/2 into 3/4. The second is sure to lose 1 and λ.
+    second = -1.5
+    first = 0.25 * (1 + 0.4 * second)
+    go = expit(2 * np.array([first, second]) + 0.3)
+    trials = balloons([(0, 0), (1, 1), (1, 0), (2, 1), (2, 0)], max_pumps=2)
+    expected = [1 - go[0], go[0], go[0] * (1 - go[1]), go.prod(), go.prod()]
+    assert chances(trials, "pessimism", PLANNER | {"odds": 3.0}) == pytest.approx(expected, rel=1e-5)
+
+
+def test_no_pessimism_is_w_of_one():
+    trials = balloons([(0, 0), (3, 1), (5, 0)], max_pumps=12)
+    assert chances(trials, "no-pessimism", PLANNER) == pytest.approx(
+        chances(trials, "pessimism", PLANNER | {"w": 1})
+    )
+
+
+def test_ewmv_learns_from_earlier_balloons_of_the_same_kind_only():
+    def pumping(risk, s):
+        return expit(2 * (1 - risk - risk * 1.5 * s - 0.1 * risk * (1 - risk) * (1 + 1.5 * s) ** 2))
+
+    frame = pd.DataFrame(
+        {"participant": "p", "trial": [1, 2, 3], "pumps": [2, 0, 1], "burst": [1, 0, 0], "most": [8, 32, 8]}
+    )
+    learnt = 0.2 + (1 - np.exp(-0.3 * 2)) * (1 / 2 - 0.2)
+    expected = [
+        pumping(0.2, 0) * pumping(0.2, 1),
+        1 - pumping(0.2, 0),
+        pumping(learnt, 0) * (1 - pumping(learnt, 1)),
+    ]
+    assert chances(load_trials(frame, "bart", max_pumps="most"), "ewmv", LEARNER) == pytest.approx(
+        expected, rel=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "design", "values"),
+    [
+        ("pessimism", "paper", PLANNER),
+        ("pessimism", "classic", PLANNER | {"w": 0.95}),
+        ("ewmv", "paper", LEARNER),
+    ],
+)
+def test_players_do_what_the_likelihood_expects(model, design, values):
+    people = pd.DataFrame(values, index=[f"p{n}" for n in range(12)])
+    trials = FAMILY.simulate(model, design, people, np.random.default_rng(0))
+    fitted = FAMILY.models(trials)[model]
+    data = FAMILY.people(trials, fitted).values()
+    predicted = np.mean([fitted.derived(values, person)["predicted_adjusted_pumps"] for person in data])
+    kept = trials.pumps[trials.burst == 0]
+    assert kept.mean() == pytest.approx(predicted, abs=3 * kept.sem())
+
+
+def test_the_probe_measures_w():
+    trials, truth = simulate("bart", 40, design="probe", seed=0)
+    result = fit(trials, "bart", method="variational")
+    people = result.parameters
+    assert people.w.corr(truth.w) > 0.88
+    assert people.predicted_adjusted_pumps.corr(people.adjusted_pumps) > 0.95
+    assert people.w_loss_aversion_r.between(-1, 1).all()
+    assert not result.warnings
+    assert (result.checks.low > 0).all()
+    assert (result.curves.observed - result.curves.predicted).abs().max() < 0.12
+
+
+def test_the_probe_has_no_size_and_no_ewmv():
+    assert "size" not in FAMILY.population("pessimism", "probe")
+    with pytest.raises(WaryError, match="no model “ewmv” for the probe design"):
+        FAMILY.population("ewmv", "probe")
