@@ -21,14 +21,14 @@ Array = TypeVar("Array")
 
 def mixture(w: Array, best: Array, worst: Array) -> Array:
     """What an agent expects when it trusts things to go well with weight w. Takes NumPy or JAX arrays."""
-    return w * best + (1 - w) * worst  # type: ignore[operator, return-value]
+    return w * best + (1 - w) * worst  # type: ignore[operator]
 
 
 def weights(w: ArrayLike) -> Floats:
     """One or more values of w, checked."""
     values = np.asarray(w, dtype=float)
     if values.ndim > 1 or not values.size or not np.all((values >= 0) & (values <= 1)):
-        raise WaryError(f"w must be a number between 0 and 1, or a list of them, not {w}.")
+        raise WaryError(f"w must be a number between 0 and 1, or a list of them, not {values}.")
     return values
 
 

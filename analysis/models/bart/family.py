@@ -41,6 +41,7 @@ class BartFamily(LadderFamily):
     table = BALLOONS
     columns = ("trial", "pumps", "burst", "block", "cash", "action", "onset")
     aliases: ClassVar = {
+        "participant": ("subj_id",),
         "trial": ("trial_number",),
         "pumps": ("nPumps", "n_pumps"),
         "burst": ("explosion", "popped", "exploded"),

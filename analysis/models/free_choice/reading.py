@@ -13,7 +13,9 @@ MAX_REWARD = 1000
 def read(table: Table) -> pd.DataFrame:
     """`reward_<arm>` is NaN where not shown, and `mean_<arm>` where the file does not give it."""
     table.require("participant", "trial", "arm", "reward")
-    keys = {name: table.text(name) for name in ("participant", "block") if name in table}
+    keys: dict[str, np.ndarray] = {
+        name: table.text(name) for name in ("participant", "block") if name in table
+    }
     keys["trial"] = table.numbers("trial", 0, whole=True)
     table.unique(keys)
     if "block" not in table:

@@ -13,7 +13,7 @@ from app.tasks.bart.designs import paper_ladder
 @house_style()
 def approach_avoidance(bart: Json, predator: Json) -> Figure:
     figure = page(4.5)
-    top, bottom = figure.subfigures(2)
+    top, bottom = figure.subfigures(2, squeeze=False).flat
     hazard, *bars = top.subplots(1, 3, width_ratios=[1.35, 1, 1])
     for number, (risk, mean) in enumerate(zip(("Low", "High"), bart["spec"]["mu"], strict=True)):
         style = {"color": GREY, "marker": ".", "ls": ("-", "--")[number], "lw": 1.2}

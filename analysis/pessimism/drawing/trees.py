@@ -71,13 +71,18 @@ def free_choice(numbers: Json) -> Figure:
     label(task, 0, "The task")
 
     jitter = np.random.default_rng(0)
-    x = np.linspace(0, 1, 101)
+    axis = np.linspace(0, 1, 101)
     for row, (result, level) in enumerate(zip(numbers["results"], LEVELS, strict=True)):
         agents, colour = np.array(result["shares"]), level["color"]
         # Mirrored at 0 and 1, or the density would sag toward both ends.
         smooth = gaussian_kde(agents, 0.2)
         shares.fill_between(
-            x, -row, 0.17 * (smooth(x) + smooth(-x) + smooth(2 - x)) - row, color=colour, alpha=0.45, lw=0
+            axis,
+            -row,
+            0.17 * (smooth(axis) + smooth(-axis) + smooth(2 - axis)) - row,
+            color=colour,
+            alpha=0.45,
+            lw=0,
         )
         spread = jitter.uniform([[-0.01], [-0.33]], [[0.01], [-0.08]], (2, len(agents)))
         shares.plot(agents + spread[0], spread[1] - row, ".", color=colour, ms=2, mew=0, alpha=0.55)
