@@ -53,8 +53,9 @@ def behaviour_figure(
 
 def _curve(axes: Axes, rows: pd.DataFrame) -> None:
     size = 2.5 if len(rows) > LONG_CURVE else 4.5
-    categories = not pd.api.types.is_numeric_dtype(x := rows.x.infer_objects())
-    x = x.astype(str) if categories else x
+    numbers = pd.to_numeric(rows.x, errors="coerce")
+    categories = numbers.isna().any()
+    x = rows.x.astype(str) if categories else numbers
     axes.plot(
         x, rows.observed, "o", color=INK, markersize=size, alpha=0.75, mew=0, label="Observed", zorder=3
     )

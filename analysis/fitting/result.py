@@ -52,7 +52,7 @@ class Result:
         return self.diagnostics["warnings"]
 
     def __repr__(self) -> str:
-        heading = f"{self.model} fitted to {len(self.parameters):,} people by {self.diagnostics['method']}"
+        heading = f"{self.model}, n = {len(self.parameters):,}, {self.diagnostics['method']}"
         return "\n".join([*self.warnings, heading, self.group.round(3).to_string(index=False)])
 
     def plot(self) -> Figure:

@@ -108,7 +108,7 @@ def _fit(trials: "Trials", model: "Model", folder: Path, options: dict[str, Any]
     from analysis.inference import NotConvergedError
 
     with progress_bar() as bar:
-        progress = bar.callback(f"Fitting {model.name} to {trials.frame.participant.nunique():,} people")
+        progress = bar.callback(f"Fitting {model.name} (n = {trials.frame.participant.nunique():,})")
         try:
             result = fit_trials(trials, model, progress=progress, **options)
         except NotConvergedError as error:
@@ -156,22 +156,18 @@ def _echo_warnings(result: "Result") -> None:
 
 def _echo_fit(result: "Result") -> None:
     _echo_warnings(result)
-    reliability = result.diagnostics["reliability"]
-    typical = result.group[result.group.quantity != "sd"]
-    rows = [
-        (
-            row.parameter,
-            figure(row.mean, 3),
-            f"{figure(row.low, 3)} to {figure(row.high, 3)}",
-            figure(reliability.get(row.parameter)),
-        )
-        for row in typical.itertuples()
-    ]
-    derived = [name for name in reliability if name not in set(typical.parameter)]
-    rows += [
-        (name, figure(result.parameters[name].median(), 3), "", figure(reliability[name])) for name in derived
-    ]
-    echo_table((result.model, "Group median", "95% interval", "Reliability"), rows)
+    people, reliability = result.parameters, result.diagnostics["reliability"]
+    group = result.group[result.group.quantity != "sd"].set_index("parameter")[["mean", "low", "high"]]
+    alone = len(people) == 1
+    rows = []
+    for name in dict.fromkeys([*group.index, *reliability]):
+        if alone and name in people:  # one person says little about a group
+            value, low, high = people[[name, f"{name}_low", f"{name}_high"]].iloc[0]
+        else:
+            value, low, high = group.loc[name] if name in group.index else (people[name].median(), None, None)
+        interval = "" if low is None else f"{figure(low, 3)} to {figure(high, 3)}"
+        rows.append((name, figure(value, 3), interval, figure(reliability.get(name))))
+    echo_table((result.model, "Estimate" if alone else "Group median", "95% interval", "Reliability"), rows)
     for check in result.checks.itertuples():
         evidence = f"{check.quantity} {check.mean:.2f}, {check.low:.2f} to {check.high:.2f}"
         click.echo(f"{check.claim}: {'yes' if check.low > 0 else 'not shown'} ({evidence}).")
