@@ -35,7 +35,7 @@ def pointwise_accuracy(terms: np.ndarray) -> np.ndarray:
     waic = np.log(np.exp(ordered - highest).mean(axis=1)) + highest[:, 0] - penalty
 
     # A draw's weight is one over its likelihood, so the heaviest come first.
-    tail = math.ceil(min(count / 5, 3 * math.sqrt(count)))
+    tail = int(min(count / 5, 3 * math.sqrt(count)))
     weights = np.exp((lowest - ordered).clip(-80))
     smoothed, shape = _smooth(weights[:, :tail] - weights[:, tail, None])
     smoothed = (smoothed + weights[:, tail, None]).clip(max=1)

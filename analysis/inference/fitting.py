@@ -11,10 +11,10 @@ from threadpoolctl import threadpool_limits
 from analysis.inference import mcmc
 from analysis.inference.likelihood import CHAINS, Likelihood, stack
 from analysis.inference.model import Data, Model
-from analysis.inference.population import Group, Population
+from analysis.inference.population import Population
 from analysis.inference.result import Fit
+from analysis.inference.sampler import Sampler
 from analysis.inference.variational import approximate
-from analysis.inference.whitening import Sites
 from app.errors import WaryError
 
 METHODS = ("mcmc", "variational")
@@ -46,16 +46,14 @@ def fit(
     method: str = "mcmc",
     seed: int = 0,
     covariates: pd.DataFrame | None = None,
-    start: Fit | None = None,
     progress: Callable[[str, float], None] | None = None,
     target_ess: float = 400,
     max_sweeps: int = 30_000,
 ) -> Fit:
     """Fit `model` to everyone in `people` at once, or raise `NotConvergedError`.
 
-    `covariates`, indexed by participant, shift the population mean of every personal parameter. `start` is an
-    earlier fit of the model to these people or more, which shortens the search. `progress` is called with the
-    name of a stage and the fraction of it that is done.
+    `covariates`, indexed by participant, shift the population mean of every personal parameter. `progress`
+    is called with the name of a stage and the fraction of it that is done.
     """
     if method not in METHODS:
         raise WaryError(f"There is no method {method!r}. Choose {' or '.join(METHODS)}.")
@@ -76,17 +74,14 @@ def fit(
 
     # Wild proposals overflow, and are then rejected. BLAS threads would only spin beside matrices this small.
     with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
-        warm = start and _warm_start(start, model, participants, population)
-        approximation = approximate(likelihood, population, rng, partial(report, "Approximating"), warm)
+        approximation = approximate(likelihood, population, rng, partial(report, "Approximating"))
         if method == "variational":
             draws = zip(*(approximation.draw(population, rng) for _ in range(VARIATIONAL_DRAWS)), strict=True)
             group, personal = (np.stack(part, axis=1) for part in draws)
             sample = mcmc.Sample(group, personal, approximation.steps, approximation.settled)
         else:
-            chains, tuning = mcmc.warm_up(
-                likelihood, population, approximation, rng, partial(report, "Warming up")
-            )
-            sample = mcmc.sample(chains, tuning, target_ess, max_sweeps, partial(report, "Sampling"))
+            sampler = Sampler(likelihood, population, approximation, rng)
+            sample = mcmc.sample(sampler, target_ess, max_sweeps, report)
     report("Sampling" if method == "mcmc" else "Approximating", 1)
 
     seconds, names = time.perf_counter() - started, [str(name) for name in scores.columns]
@@ -119,17 +114,3 @@ def _check_typical_values(likelihood: Likelihood, population: Population, partic
             f"{participants[totals.argmin()]} at its parameters' typical values. Check that person's "
             "data, and that the model stays finite where `observed` is False."
         )
-
-
-def _warm_start(
-    start: Fit, model: Model, participants: list[str], population: Population
-) -> tuple[Sites, Group]:
-    columns = pd.Index(start.participants).get_indexer(participants)
-    if start.model.parameters != model.parameters or columns.min() < 0:
-        raise WaryError("A fit can start only from a fit of the same model that included all of its people.")
-    sites, earlier = start.approximation.sites, start.population.split(start.approximation.group)
-    coefficients = np.zeros_like(population.centre.coefficients)
-    coefficients[:, 0] = earlier.coefficients[:, 0]
-    return Sites(sites.precision[..., columns], sites.shift[:, columns]), earlier._replace(
-        coefficients=coefficients
-    )

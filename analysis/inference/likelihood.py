@@ -147,6 +147,12 @@ class Likelihood:
             found[0, ~finite], found[1:, ~finite] = -np.inf, 0
         return found[0], found[1:].swapaxes(0, 1)
 
+    def of(self, people: np.ndarray) -> "Likelihood":
+        """The same likelihood for the people at these positions, who may repeat."""
+        chosen = Likelihood(self.model, {name: values[people] for name, values in self.data.items()})
+        chosen._dither = self._dither[..., people]
+        return chosen
+
     def terms(self, person: int, draws: np.ndarray) -> np.ndarray:
         """One person's log-likelihoods (observation, draw), from their `draws` (parameter, draw)."""
         return np.asarray(self._terms(draws, self._person(person)))

@@ -1,26 +1,21 @@
-"""The exact fit: tune the moves during warm-up, then sample until converged or out of sweeps."""
+"""The exact fit: warm up, then sample until converged or out of sweeps."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from analysis.inference.convergence import ess_and_rhat
-from analysis.inference.likelihood import CHAINS, Likelihood
-from analysis.inference.moves import Chains, Softened, Tuning
-from analysis.inference.population import Population
-from analysis.inference.variational import Approximation
-from analysis.inference.whitening import Frame, Sites, curvature, times
+from analysis.inference.likelihood import CHAINS
+from analysis.inference.sampler import Sampler
 
 MAX_GROUP_RHAT = 1.01
 MAX_PERSON_RHAT = 1.05
 MIN_DRAWS, MAX_DRAWS = 250, 1000  # Kept for each chain. Longer runs are thinned.
-WINDOWS = (20, 30, 50, 100)  # Sweeps of warm-up. Sites and scales are learned again after each window.
-SETTLING = 40  # Further sweeps, for the step sizes alone
-JUMP_EVERY = 4
-PERSON_ACCEPTANCE, GROUP_ACCEPTANCE = 0.85, 0.85
-MAX_ANGLE = 1.2
-MIN_GROUP_STEP = 0.05  # Below this, rejections come from rounding, which shorter steps do not cure.
+WARM_UP, RETUNING = (20, 30, 50, 100), (80, 100)  # Windows, in sweeps
+SLOW = 0.08  # Effective draws a sweep, below which the sampler is given more moves
+LEAP_DRAWS = 150  # From each chain, to fit leaps to
 
 
 @dataclass(frozen=True)
@@ -35,105 +30,81 @@ class Sample:
     person_diagnostics: tuple[np.ndarray, np.ndarray] | None = None
 
 
-def warm_up(
-    likelihood: Likelihood,
-    population: Population,
-    approximation: Approximation,
-    rng: np.random.Generator,
-    progress: Callable[[float], None],
-) -> tuple[Chains, Tuning]:
-    chains = Chains(likelihood, population, approximation.sites, approximation.draw(population, rng), rng)
-    log_sds, variance = population.log_sds, np.diag(np.linalg.inv(approximation.information))
-    axes = Softened(log_sds, np.exp(approximation.group[log_sds]) * np.sqrt(variance[log_sds]))
-    stretch = axes.stretch(axes.position(approximation.group))
-    information = approximation.information * np.outer(stretch, stretch)
-    tuning = Tuning(np.full(likelihood.count, 0.5), 0.2, axes, _scale(information), chains.values)
-    done = 0
-    for length in (*WINDOWS, SETTLING):
-        values, slopes, gradients = [], [], []
-        for index in range(length):
-            person_chance, group_chance, gradient = _sweep(chains, tuning, index)
-            rate = 1.5 / np.sqrt(1 + index)
-            tuning.person_step *= np.exp(rate * (person_chance - PERSON_ACCEPTANCE))
-            tuning.person_step.clip(max=MAX_ANGLE, out=tuning.person_step)
-            tuning.group_step *= np.exp(rate * (group_chance - GROUP_ACCEPTANCE))
-            tuning.group_step = max(tuning.group_step, MIN_GROUP_STEP)
-            values.append(chains.values)
-            slopes.append(chains.slope[:, : chains.values.shape[1]])
-            gradients.append(gradient)
-            done += 1
-            progress(done / (sum(WINDOWS) + SETTLING))
-        if done <= sum(WINDOWS):
-            tuning.visited = np.concatenate(values)
-            sites = _relearn(chains.frame, tuning.visited, np.concatenate(slopes))
-            chains.frame = Frame(population, sites, chains.frame.group)
-            tuning.group_scale = _scale(_mass(np.concatenate(gradients[length // 4 :]), information))
-    return chains, tuning
+def evenly_spaced(kept: int, wanted: int) -> np.ndarray:
+    return np.linspace(0, kept - 1, min(kept, wanted)).round().astype(int)
 
 
-def _sweep(chains: Chains, tuning: Tuning, index: int) -> tuple[np.ndarray, float, np.ndarray]:
-    if index % JUMP_EVERY == 0:
-        chains.jump_people(tuning.visited)
-        chains.redraw_group()
-    person_chance = chains.move_people(tuning.person_step)
-    return person_chance, *chains.move_group(tuning.group_step, tuning.group_axes, tuning.group_scale)
+class Trace:
+    """Evenly spaced draws in a fixed amount of memory: when it is full, every other draw is dropped."""
 
+    def __init__(self, sampler: Sampler) -> None:
+        self._chains = sampler.chains
+        self._group = np.empty((CHAINS, MAX_DRAWS, self._chains.frame.group.shape[1]))
+        self._personal = np.empty((CHAINS, MAX_DRAWS, *self._chains.values.shape[1:]), np.float32)
+        self.sweeps, self._kept, self._thinning = 0, 0, 1
 
-def _relearn(frame: Frame, values: np.ndarray, slopes: np.ndarray) -> Sites:
-    """Sites that match the gradients met in a window."""
-    mean, slope = values.mean(axis=0), slopes.mean(axis=0)
-    # A few points made up from the old sites keep the regression sound for a person who hardly moved.
-    anchors = frame.factor[0]
-    offsets = np.concatenate([values - mean, anchors])
-    changes = np.concatenate([slopes - slope, -times(frame.sites.precision, anchors)])
-    return Sites.through(mean, slope, curvature(offsets, changes), np.exp(frame.log_sd.mean(axis=0)))
+    def record(self) -> None:
+        if self.sweeps % self._thinning == 0:
+            if self._kept == MAX_DRAWS:
+                self._kept, self._thinning = MAX_DRAWS // 2, self._thinning * 2
+                for chain in (*self._group, *self._personal):
+                    chain[: self._kept] = chain[::2]
+            self._group[:, self._kept] = self._chains.frame.group
+            self._personal[:, self._kept] = self._chains.values
+            self._kept += 1
+        self.sweeps += 1
 
+    @property
+    def group(self) -> np.ndarray:
+        return self._group[:, : self._kept]
 
-def _mass(gradients: np.ndarray, information: np.ndarray) -> np.ndarray:
-    """The covariance of gradients is the average curvature. A short window leans on the variational fit's."""
-    measured = np.cov(gradients, rowvar=False)
-    ratio = np.sqrt(np.diag(measured) / np.diag(information))
-    trust = len(gradients) / (len(gradients) + 2 * len(measured))
-    return trust * measured + (1 - trust) * information * np.outer(ratio, ratio)
-
-
-def _scale(mass: np.ndarray) -> np.ndarray:
-    return np.linalg.inv(np.linalg.cholesky(mass)).T
+    @property
+    def personal(self) -> np.ndarray:
+        return self._personal[:, : self._kept]
 
 
 def sample(
-    chains: Chains, tuning: Tuning, target_ess: float, max_sweeps: int, progress: Callable[[float], None]
+    sampler: Sampler, target_ess: float, max_sweeps: int, progress: Callable[[str, float], None]
 ) -> Sample:
-    group = np.empty((CHAINS, MAX_DRAWS, chains.frame.group.shape[1]))
-    personal = np.empty((CHAINS, MAX_DRAWS, *chains.values.shape[1:]), np.float32)
-    sweeps, kept, thinning, goal, shown = 0, 0, 1, MIN_DRAWS, 0.0
-    expected = 4 * goal
+    sampler.tune(WARM_UP, partial(progress, "Warming up"))
+    trace, retuned, shown = Trace(sampler), False, 0.0
+    goal, review, expected = MIN_DRAWS, MIN_DRAWS, 4 * MIN_DRAWS
     while True:
-        while sweeps < goal:
-            _sweep(chains, tuning, sweeps)
-            if sweeps % thinning == 0:
-                if kept == MAX_DRAWS:
-                    kept, thinning = kept // 2, thinning * 2
-                    for chain in (*group, *personal):
-                        chain[:kept] = chain[::2]
-                group[:, kept], personal[:, kept] = chains.frame.group, chains.values
-                kept += 1
-            sweeps += 1
-            shown += (1 - shown) / (expected - sweeps + 2)
-            progress(shown)
+        while trace.sweeps < goal:
+            sampler.sweep()
+            trace.record()
+            shown += (1 - shown) / (expected - trace.sweeps + 2)
+            progress("Sampling", shown)
 
         # The group is usually the slowest, and checking it is nearly free.
-        of_group = ess_and_rhat(group[:, :kept])
+        of_group = ess_and_rhat(trace.group)
         shortfall = _shortfall(*of_group, target_ess, MAX_GROUP_RHAT)
-        if shortfall <= 1 or sweeps >= max_sweeps:
-            of_people = ess_and_rhat(personal[:, :kept])
+        if shortfall <= 1 or goal >= min(review, max_sweeps):
+            of_people = ess_and_rhat(trace.personal)
             shortfall = max(shortfall, _shortfall(*of_people, target_ess, MAX_PERSON_RHAT))
-            if shortfall <= 1 or sweeps >= max_sweeps:
-                return Sample(
-                    group[:, :kept], personal[:, :kept], sweeps, shortfall <= 1, of_group, of_people
-                )
-        goal = min(max_sweeps, int(sweeps * np.clip(shortfall, 1.1, 1.5)))
-        expected = max(goal, min(max_sweeps, int(sweeps * shortfall)))
+            if shortfall <= 1 or goal >= max_sweeps:
+                return Sample(trace.group, trace.personal, goal, shortfall <= 1, of_group, of_people)
+        expected = min(max_sweeps, int(goal * max(shortfall, 1.1)))
+        if goal >= review:
+            review = 2 * goal
+            if shortfall > 2 and _add_moves(sampler, trace, of_group[0], of_people[0].min(axis=0)):
+                sampler.tune(RETUNING, lambda _: None)
+                if not retuned:
+                    # Chains this slow had probably not arrived either, so what came before was warm-up.
+                    trace, retuned, goal, review = Trace(sampler), True, MIN_DRAWS, MIN_DRAWS
+                    continue
+        goal = min(expected, goal * 3 // 2)
+
+
+def _add_moves(sampler: Sampler, trace: Trace, group_ess: np.ndarray, person_ess: np.ndarray) -> bool:
+    """Give the sampler help where it is slow, and say whether it was."""
+    slow_group, slow_people = (ess.min() < SLOW * trace.sweeps for ess in (group_ess, person_ess))
+    if slow_group:
+        sampler.add_slide()
+    if slow_people:
+        draws = evenly_spaced(trace.group.shape[1], LEAP_DRAWS)
+        sampler.add_leaps(trace.group[:, draws], trace.personal[:, draws], person_ess)
+    return bool(slow_group or slow_people)
 
 
 def _shortfall(ess: np.ndarray, rhat: np.ndarray, target_ess: float, max_rhat: float) -> float:

@@ -24,6 +24,7 @@ class Parameter:
 
     People's values are normal on an unbounded scale: logit between two bounds, log beside one. On that scale
     the population's mean has the prior Normal(`typical`, `uncertainty`), and its SD HalfNormal(`spread`).
+    A `firmness` of k holds that SD near `spread`, as k earlier people would: spread × χ(k) / √k.
     A `shared` parameter has one value for everybody, with the prior of a mean.
     """
 
@@ -35,14 +36,15 @@ class Parameter:
     uncertainty: float = 1.5
     spread: float = 1.0
     shared: bool = False
+    firmness: float = 1.0
 
     def __post_init__(self) -> None:
         if not self.lower < self.upper:
             raise WaryError(f"Parameter {self.name}: the lower bound must be below the upper bound.")
         if self.typical is not None and not self.lower < self.typical < self.upper:
             raise WaryError(f"Parameter {self.name}: the typical value must lie strictly between the bounds.")
-        if min(self.uncertainty, self.spread) <= 0:
-            raise WaryError(f"Parameter {self.name}: uncertainty and spread must be positive.")
+        if min(self.uncertainty, self.spread, self.firmness) <= 0:
+            raise WaryError(f"Parameter {self.name}: uncertainty, spread and firmness must be positive.")
 
     @property
     def centre(self) -> float:

@@ -1,4 +1,4 @@
-"""The four moves of the exact sampler. Each leaves the posterior unchanged, whatever its tuning.
+"""The basic moves of the exact sampler. Each leaves the posterior unchanged, whatever its tuning.
 
 People are independent given the group, so each is accepted or rejected alone, at their own step size: one
 awkward person slows nobody else. The two Hamiltonian moves take one step each and keep most of their
@@ -16,7 +16,6 @@ from analysis.inference.whitening import Frame, Sites
 
 PERSON_FRICTION = 0.5
 GROUP_FRICTION = 0.3
-FRESH_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -55,12 +54,16 @@ class Softened:
 
 
 @dataclass
-class Tuning:
-    person_step: np.ndarray  # (person,)
-    group_step: float
-    group_axes: Softened
-    group_scale: np.ndarray  # Turns a standard normal momentum into a velocity along those axes
-    visited: np.ndarray  # (draw, parameter, person): places from warm-up, to jump between
+class GroupMove:
+    """One way to move the group: its tuning, its momentum, and what its last step met."""
+
+    sites: Sites | None  # How people are carried along, if not by the chains' own sites
+    axes: Softened
+    scale: np.ndarray  # Turns a standard normal momentum into a velocity along the axes
+    step: float
+    momentum: np.ndarray
+    gradient: np.ndarray
+    acceptance: float = 0
 
 
 class Chains:
@@ -79,7 +82,6 @@ class Chains:
         self.frame = Frame(population, sites, group)
         self.log_likelihood, self.slope = likelihood(self.values, self.frame.shared)
         self.momentum = rng.standard_normal(self.values.shape)
-        self.group_momentum = rng.standard_normal(group.shape)
 
     def move_people(self, step: np.ndarray) -> np.ndarray:
         """One Hamiltonian step for each person, exact for the Gaussian part. Gives their acceptance."""
@@ -98,11 +100,11 @@ class Chains:
         self.momentum = np.where(accepted[:, None], momentum, -start)
         return chance.mean(axis=0)
 
-    def move_group(self, step: float, axes: Softened, scale: np.ndarray) -> tuple[float, np.ndarray]:
-        """One Hamiltonian step of the group, carrying people along. Gives the acceptance and the gradient."""
-        frame = self.frame
-        length = self._jitter(step, (len(frame.group), 1))
-        start = self._refresh(self.group_momentum, GROUP_FRICTION * length)
+    def move_group(self, move: GroupMove) -> None:
+        """One Hamiltonian step of the group, with everyone's residuals held still."""
+        frame = Frame(self.population, move.sites, self.frame.group) if move.sites else self.frame
+        axes, scale, length = move.axes, move.scale, self._jitter(move.step, (len(frame.group), 1))
+        start = self._refresh(move.momentum, GROUP_FRICTION * length)
         residual, here = frame.residual(self.values), axes.position(frame.group)
         gradient = axes.gradient(here, _group_gradient(frame, residual, self.values, self.slope))
         momentum = start + length / 2 * gradient @ scale
@@ -120,9 +122,10 @@ class Chains:
         )
         accepted, chance = self._decide(gain + (start**2 - momentum**2).sum(axis=1) / 2)
         frame.keep(proposal, accepted)
+        self.frame = Frame(self.population, self.frame.sites, frame.group) if move.sites else frame
         self._keep(accepted[:, None], values, log_likelihood, slope)
-        self.group_momentum = np.where(accepted[:, None], momentum, -start)
-        return chance.mean(), gradient
+        move.momentum = np.where(accepted[:, None], momentum, -start)
+        move.acceptance, move.gradient = chance.mean(), gradient
 
     def jump_people(self, visited: np.ndarray) -> None:
         """Long moves, which cross between modes and leave tails that gradients creep out of.
@@ -135,7 +138,7 @@ class Chains:
             np.take_along_axis(visited, self.rng.integers(len(visited), size=shape)[:, None], axis=0)
             for _ in range(2)
         )
-        fresh = self.rng.random(shape) < FRESH_SHARE
+        fresh = self.rng.random(shape) < 0.5
         drawn = partly_redrawn(self.values, frame.expected, np.exp(frame.log_sd), self.rng)
         values = np.where(fresh[:, None], drawn, self.values + first - second)
         log_likelihood, slope = self.likelihood(values, frame.shared)

@@ -28,6 +28,7 @@ class Population:
         """`covariates` is (covariate, person), standardised. It may have no rows."""
         self.design = np.vstack([np.ones(covariates.shape[1]), covariates])
         self.spread = np.array([parameter.spread for parameter in model.personal])
+        self.firmness = np.array([parameter.firmness for parameter in model.personal])
         others = len(covariates)
         self.centre = Group(
             np.array([[parameter.centre] + [0] * others for parameter in model.personal]),
@@ -47,12 +48,12 @@ class Population:
         return Group(coefficients, group[..., self.log_sds], group[..., self.log_sds.stop :])
 
     def log_prior(self, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The log density of each entry, and its gradient. The SDs are half-normal, the rest normal."""
+        """The log density of each entry, and its gradient. The SDs are scaled chi, the rest normal."""
         distance = (group - self._centre) / self._scale
         density, gradient = -(distance**2) / 2, -distance / self._scale
         relative = distance[..., self.log_sds]
-        density[..., self.log_sds] = relative - np.exp(2 * relative) / 2
-        gradient[..., self.log_sds] = 1 - np.exp(2 * relative)
+        density[..., self.log_sds] = self.firmness * (relative - np.exp(2 * relative) / 2)
+        gradient[..., self.log_sds] = self.firmness * (1 - np.exp(2 * relative))
         return density, gradient
 
     def redraw(self, group: np.ndarray, personal: np.ndarray, rng: np.random.Generator) -> np.ndarray:

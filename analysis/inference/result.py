@@ -11,7 +11,7 @@ import xarray as xr
 
 from analysis.inference.comparison import Accuracy, pointwise_accuracy
 from analysis.inference.likelihood import CHAINS, Likelihood
-from analysis.inference.mcmc import MIN_DRAWS, Sample
+from analysis.inference.mcmc import MIN_DRAWS, Sample, evenly_spaced
 from analysis.inference.model import Model
 from analysis.inference.population import Group, Population
 from analysis.inference.runtime import in_parallel
@@ -165,8 +165,7 @@ class Fit:
     @property
     def _spaced(self) -> np.ndarray:
         """The draws of each chain at which the model is run again."""
-        kept = self.sample.group.shape[1]
-        return np.linspace(0, kept - 1, min(kept, MIN_DRAWS)).round().astype(int)
+        return evenly_spaced(self.sample.group.shape[1], MIN_DRAWS)
 
     def _for_each_person(self, function: Callable[[int, np.ndarray], Any]) -> list[Any]:
         """Call `function` with each person's draws (parameter, draw), so that only theirs meet the trials."""

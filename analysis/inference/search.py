@@ -1,4 +1,4 @@
-"""Where fitting starts. A person's likelihood may have several peaks, and gradients climb only the nearest."""
+"""Where fitting starts. A likelihood may have several peaks, and gradients climb only the nearest."""
 
 import numpy as np
 

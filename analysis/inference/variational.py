@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from analysis.inference.likelihood import CHAINS, Likelihood
-from analysis.inference.population import Group, Population
+from analysis.inference.population import Population
 from analysis.inference.search import search
 from analysis.inference.whitening import Frame, Sites, curvature
 
@@ -41,10 +41,9 @@ def approximate(
     population: Population,
     rng: np.random.Generator,
     progress: Callable[[float], None],
-    start: tuple[Sites, Group] | None = None,
 ) -> Approximation:
     """Step until a round moves no group parameter by a posterior SD, then average out the noise."""
-    sites, parts = start or search(likelihood, population, rng)
+    sites, parts = search(likelihood, population, rng)
     group = parts.vector()
     steps, settled = 0, False
     while not settled and steps < ROUND * MAX_ROUNDS:
@@ -113,6 +112,6 @@ def _information(frame: Frame) -> np.ndarray:
     means = np.einsum(
         "jkn,an,bn->jakb", reliability / np.outer(sd, sd)[..., None], design, design, optimize=True
     )
-    # At the mode, the half-normal prior adds exactly 2 to the curvature of each log SD.
-    log_sds = 2 * (reliability**2).sum(axis=-1) + 2 * np.eye(len(sd))
+    # At the mode, the prior adds exactly twice its firmness to the curvature of each log SD.
+    log_sds = 2 * (reliability**2).sum(axis=-1) + 2 * np.diag(population.firmness)
     return block_diag(means.reshape(len(prior), -1) + np.diag(prior), log_sds)

@@ -29,11 +29,12 @@ def sticky(position, outcomes):
     chosen = np.stack([position > 0.5, position <= 0.5], axis=1)
     weight = pt.switch(chosen, 1, omega)
     evidence = [outcomes[..., None] * tau_safe * weight, (1 - outcomes[..., None]) * tau_danger * weight]
-    (a, b), _ = pytensor.scan(
+    a, b = pytensor.scan(
         lambda safe, danger, a, b, kept: (kept * a + safe, kept * b + danger),
         sequences=evidence,
         outputs_info=[pt.ones((2, count)), pt.ones((2, count))],
         non_sequences=[1 - decay],
+        return_updates=False,
     )
     safety = (a / (a + b))[:-1]
     worth = pt.switch(chosen[:-1], safety**stickiness, safety)

@@ -55,9 +55,7 @@ def report_baseline(result, seconds, plain):
     }
     ess = min(ess_and_rhat(draws)[0].min() for draws in theirs.values())
     ratio = (result.diagnostics.min_ess / seconds) / (ess / plain["seconds"])
-    print(
-        f"NumPyro: smallest ESS {ess:.0f} in {plain['seconds']:.0f} CPU-seconds. Wary: {ratio:.0f} times the rate"
-    )
+    print(f"NumPyro: smallest ESS {ess:.0f} in {plain['seconds']:.0f} CPU-s. Wary: {ratio:.0f}× the rate")
     print("Differences in Monte Carlo errors (a root mean square near 1 is agreement):")
     for part in ours:
         wary, numpyro = moments(ours[part]), moments(theirs[part])

@@ -1,0 +1,117 @@
+"""One sweep of the exact sampler, and how its moves are tuned."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from analysis.inference.leaps import Leap, plan_leaps
+from analysis.inference.likelihood import Likelihood
+from analysis.inference.moves import Chains, GroupMove, Softened
+from analysis.inference.population import Population
+from analysis.inference.variational import Approximation
+from analysis.inference.whitening import Frame, Sites, curvature, times
+
+JUMP_EVERY = 4
+ACCEPTANCE = 0.85  # High, because a rejection reverses the momentum
+MAX_PERSON_STEP = 1.2
+MIN_GROUP_STEP = 0.05  # Below this, rejections come from rounding, which shorter steps do not cure.
+SETTLING = 40  # Sweeps at the end of tuning, for the step sizes alone
+
+
+class Sampler:
+    """Starts with the moves that every fit needs. Costlier ones are added only where mixing is slow."""
+
+    def __init__(
+        self, likelihood: Likelihood, population: Population, start: Approximation, rng: np.random.Generator
+    ) -> None:
+        self.chains = Chains(likelihood, population, start.sites, start.draw(population, rng), rng)
+        log_sds, variance = population.log_sds, np.diag(np.linalg.inv(start.information))
+        self.axes = Softened(log_sds, np.exp(start.group[log_sds]) * np.sqrt(variance[log_sds]))
+        stretch = self.axes.stretch(self.axes.position(start.group))
+        self.information = start.information * np.outer(stretch, stretch)
+        self.person_step = np.full(likelihood.count, 0.5)
+        self.visited = self.chains.values
+        self.group_moves = [self._group_move(None)]
+        self.leaps: list[Leap] = []
+        self.sweeps = 0
+
+    def sweep(self) -> np.ndarray:
+        """Make every move once. Gives each person's acceptance."""
+        if jumping := self.sweeps % JUMP_EVERY == 0:
+            self.chains.jump_people(self.visited)
+        for leap in self.leaps:
+            leap(self.chains)
+        if jumping or self.leaps:
+            self.chains.redraw_group()
+        acceptance = self.chains.move_people(self.person_step)
+        for move in self.group_moves:
+            self.chains.move_group(move)
+        self.sweeps += 1
+        return acceptance
+
+    def add_slide(self) -> None:
+        """Also move the group with people riding along rigidly, for where the sites mislead."""
+        if len(self.group_moves) == 1:
+            sites = self.chains.frame.sites
+            self.group_moves.append(self._group_move(Sites(0 * sites.precision, 0 * sites.shift)))
+
+    def add_leaps(self, group: np.ndarray, personal: np.ndarray, ess: np.ndarray) -> None:
+        """Fit leaps to past draws, and share them out by each person's effective sample size."""
+        population = self.chains.population
+        offsets = personal - population.split(group).coefficients @ population.design
+        self.leaps = plan_leaps(self.chains, offsets.reshape(-1, *offsets.shape[2:]), ess)
+
+    def tune(self, windows: Sequence[int], progress: Callable[[float], None]) -> None:
+        """Adapt step sizes all along, and learn the sites and the group's scale again after each window."""
+        chains, first = self.chains, self.sweeps
+
+        def window(length: int) -> list[np.ndarray]:
+            seen = []
+            for index in range(length):
+                rate = 1.5 / np.sqrt(1 + index)
+                self.person_step *= np.exp(rate * (self.sweep() - ACCEPTANCE))
+                self.person_step.clip(max=MAX_PERSON_STEP, out=self.person_step)
+                for move in self.group_moves:
+                    move.step = max(MIN_GROUP_STEP, move.step * np.exp(rate * (move.acceptance - ACCEPTANCE)))
+                seen.append([chains.values, chains.slope, *(move.gradient for move in self.group_moves)])
+                progress((self.sweeps - first) / (sum(windows) + SETTLING))
+            return [np.concatenate(part) for part in zip(*seen, strict=True)]
+
+        for length in windows:
+            self.visited, slopes, *gradients = window(length)
+            sites = _relearn(chains.frame, self.visited, slopes[:, : self.visited.shape[1]])
+            chains.frame = Frame(chains.population, sites, chains.frame.group)
+            for move, met in zip(self.group_moves, gradients, strict=True):
+                move.scale = _scale(_mass(met[len(met) // 4 :], self.information))
+        window(SETTLING)
+
+    def _group_move(self, sites: Sites | None) -> GroupMove:
+        momentum = self.chains.rng.standard_normal(self.chains.frame.group.shape)
+        return GroupMove(sites, self.axes, _scale(self.information), 0.2, momentum, np.zeros_like(momentum))
+
+
+def _relearn(frame: Frame, values: np.ndarray, slopes: np.ndarray) -> Sites:
+    """Sites that match the gradients met in a window, centred on where each person was."""
+    mean, slope = values.mean(axis=0), slopes.mean(axis=0)
+    # A few points made up from the old sites keep the regression sound for a person who hardly moved.
+    anchors = frame.factor[0]
+    offsets = np.concatenate([values - mean, anchors])
+    changes = np.concatenate([slopes - slope, -times(frame.sites.precision, anchors)])
+    sites = Sites.through(mean, slope, curvature(offsets, changes), np.exp(frame.log_sd.mean(axis=0)))
+    # For a sharp likelihood the mean slope is mostly noise. Past one SD, trust where the person was instead.
+    typical = Frame(frame.population, sites, frame.group.mean(axis=0, keepdims=True))
+    residual = typical.residual(mean)
+    excess = residual * (1 - 1 / np.linalg.norm(residual, axis=1, keepdims=True).clip(1))
+    return sites.centred(typical.values(excess)[0], typical.expected[0], typical.weight[0])
+
+
+def _mass(gradients: np.ndarray, information: np.ndarray) -> np.ndarray:
+    """The covariance of gradients is the average curvature. A short window leans on the variational fit's."""
+    measured = np.cov(gradients, rowvar=False)
+    ratio = np.sqrt(np.diag(measured) / np.diag(information))
+    trust = len(gradients) / (len(gradients) + 2 * len(measured))
+    return trust * measured + (1 - trust) * information * np.outer(ratio, ratio)
+
+
+def _scale(mass: np.ndarray) -> np.ndarray:
+    return np.linalg.inv(np.linalg.cholesky(mass)).T
