@@ -1,5 +1,7 @@
 """What a researcher does, in the console without a browser, and on the command line."""
 
+import csv
+import io
 import re
 import subprocess
 import sys
@@ -80,3 +82,16 @@ def files_holding(app, text):
 
 
 _SEARCH = "import sys; [print(p) for p in sys.argv[2:] if sys.argv[1].encode() in open(p, 'rb').read()]"
+
+
+def filled_in(blank_sheet):
+    """A wording sheet (CSV) with made-up text in every empty cell."""
+    header, *rows = csv.reader(io.StringIO(blank_sheet.decode("utf-8-sig")))
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [
+            header,
+            *([name, item, given or f"Made-up text for {name} {item}.", ""] for name, item, given, _ in rows),
+        ]
+    )
+    return text.getvalue().encode()

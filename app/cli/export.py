@@ -16,11 +16,12 @@ def command(study: Path, out: Path, **options: bool) -> None:
     """Write the study's data as a Psych-DS dataset with a codebook."""
     from app.export import ExportOptions, export_dataset
     from app.management import log
+    from app.management.formats import counted
     from app.tables import db
 
     with opened(study):
         summary = export_dataset(out, ExportOptions(**options))
         added = "".join(f", with {name}" for name in ExportOptions(**options).additions)
-        log.record("export", f"A dataset of {summary.participants}{added}")
+        log.record("export", f"A dataset of {counted(summary.participants)}{added}")
         db.session.commit()
     click.echo("\n".join([f"Exported to {out}.", *summary.notes]))

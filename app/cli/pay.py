@@ -62,7 +62,8 @@ def _summarise(kind: str | None) -> None:
         return f"{cents / 100:.2f}" if cents else ""
 
     shown = people.kind_to_show(kind)
-    dues, everyone = batches.dues(shown), payees.payees()
+    everyone = payees.payees()
+    dues = batches.dues(shown, everyone)
     click.secho(f"Due for {shown} runs" + ("" if dues else ": nothing"), bold=True)
     echo_columns((d.purpose, d.recruiter, d.study_id, counted(len(d.lines)), total(d.cents)) for d in dues)
     if history := batches.history():
@@ -86,5 +87,5 @@ def _summarise(kind: str | None) -> None:
     ):
         if names:
             click.echo(f"{label}: {', '.join(names)}.")
-    if shown != "pilot" and batches.dues("pilot"):
+    if shown != "pilot" and batches.dues("pilot", everyone):
         click.echo("People who came by a pilot link are due too: see --kind pilot.")

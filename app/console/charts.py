@@ -51,7 +51,9 @@ def _chart(x_range: tuple[float, float], x_step: float, most_people: int) -> Cha
 def arrivals(overview: Overview) -> Chart:
     """Running totals of people who started and who completed."""
     started = sorted(person.run.consented_at for person in overview.people)
-    completed = sorted(person.run.finished_at for person in overview.people if person.status == "complete")
+    completed = sorted(
+        person.run.finished_at or 0 for person in overview.people if person.status == "complete"
+    )
     end = time.time() if overview.statuses["in_progress"] else max(started[-1:] + completed[-1:])
     span = 1.03 * max(end - started[0], 120)
     start = started[0] - span / 100

@@ -7,7 +7,10 @@ from flask.typing import ResponseReturnValue
 
 from app.database import study_folder
 from app.management import launch
+from app.participant.entry import recruitment_link
 from app.protocols import current_protocol
+from app.questionnaires import wording
+from app.questionnaires.instruments import INSTRUMENTS
 from app.study.readiness import facts
 from app.tables import StudyStatus
 
@@ -17,11 +20,17 @@ blueprint = Blueprint("launch", __name__, url_prefix="/launch")
 @blueprint.get("")
 def show() -> str:
     protocol = current_protocol()[1]
+    readiness = launch.readiness()
+    # The wording page deals with these, so one line can stand for them all.
+    stand_ins = {wording.lacking(instrument): name for name, instrument in INSTRUMENTS.items()}
     return render_template(
         "console/launch.html",
         protocol=protocol,
         folder=study_folder(),
-        readiness=launch.readiness(),
+        readiness=readiness,
+        to_edit=[line for line in readiness.problems if line not in (*stand_ins, wording.HOW_TO_INSTALL)],
+        to_word=[stand_ins[line] for line in readiness.problems if line in stand_ins],
+        trial_link=recruitment_link(request.url_root, "plain", pilot=True),
         facts=facts(protocol),
         statuses=launch.STATUSES,
         links=launch.links(request.url_root),

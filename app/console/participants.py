@@ -107,7 +107,11 @@ def include(pseudonym: str) -> ResponseReturnValue:
 def hold(pseudonym: str, action: str) -> ResponseReturnValue:
     person = withdrawal.find_person(pseudonym)
     payees.hold(person, action == "hold")
-    flash("Their pay is on hold." if action == "hold" else "Their pay is no longer on hold.")
+    flash(
+        "Their pay is on hold: they join no new list."
+        if action == "hold"
+        else "Their pay is no longer on hold."
+    )
     if isinstance(person, Claim):
         return redirect(url_for("console.pay.show", kind=person.kind), 303)
     return _to_page(pseudonym)

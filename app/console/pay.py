@@ -14,7 +14,7 @@ blueprint = Blueprint("pay", __name__, url_prefix="/pay")
 def show() -> str:
     kind = people.kind_to_show(request.args.get("kind"))
     everyone, listed = payees.payees(), payees.ledger()
-    dues = batches.dues(kind)
+    dues = batches.dues(kind, everyone)
     return render_template(
         "console/pay.html",
         kind=kind,

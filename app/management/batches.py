@@ -8,6 +8,7 @@ from sqlalchemy import func, insert, select
 from app.database import lock_study
 from app.errors import WaryError
 from app.management import log
+from app.management.formats import counted
 from app.management.payees import PURPOSES, Payee, ledger, payees
 from app.recruiters import RECRUITERS
 from app.tables import Batch, FinishedStep, Payment, Run, RunKind, db
@@ -31,10 +32,10 @@ class Due:
         return sum(cents for _, cents in self.lines)
 
 
-def dues(kind: RunKind) -> list[Due]:
+def dues(kind: RunKind, everyone: list[Payee]) -> list[Due]:
     listed = ledger()
     found: dict[tuple[str, str, str], Due] = {}
-    for payee in payees():
+    for payee in everyone:
         if payee.kind == kind and not payee.held and not payee.active:
             for purpose, cents in payee.due(listed[payee.fingerprint]).items():
                 key = purpose, payee.recruiter, payee.study_id if payee.recruiter == "prolific" else ""
@@ -46,7 +47,7 @@ def make_batches(kind: RunKind, purpose: str, only: tuple[str, str] | None = Non
     """One for each recruiter and study, or `only` for that pair."""
     lock_study()
     made = []
-    for due in dues(kind):
+    for due in dues(kind, payees()):
         if due.purpose == purpose and only in (None, (due.recruiter, due.study_id)):
             made.append(_add_batch(due))
     db.session.commit()
@@ -67,7 +68,7 @@ def _add_batch(due: Due) -> Batch:
         ],
     )
     total = f", {due.cents / 100:.2f} in all" if due.cents else ""
-    log.record("payment", f"Made list {batch.id}: {due.purpose} for {len(due.lines)}{total}")
+    log.record("payment", f"Made list {batch.id}: {due.purpose} for {counted(len(due.lines))}{total}")
     return batch
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from sqlalchemy import select
 
 from app.management import log
+from app.management.formats import counted
 from app.tables import Identity, Run, db
 
 HEADER = ("participant", "kind", "recruiter", "recruiter_id", "submission_id", "recruiter_study_id")
@@ -16,7 +17,7 @@ def id_key(kind: Literal["csv", "xlsx"]) -> bytes:
     people = db.session.execute(
         select(Run.pseudonym, Run.kind, *columns).join(Identity).order_by(Run.id)
     ).all()
-    log.record("export", f"The ID key, for {len(people)}")
+    log.record("export", f"The ID key, for {counted(len(people))}")
     db.session.commit()
     rows = [HEADER, *map(tuple, people)]
     if kind == "csv":  # IDs passed `read_link`, so none needs quoting or could run as a formula

@@ -50,10 +50,14 @@ class Job:
 
     @property
     def output(self) -> str:
-        """The last lines printed, without the job's own paths."""
+        """The last lines printed. Once it is done, those on its progress and paths no longer matter."""
         with suppress(FileNotFoundError):
             lines = (self.folder / OUTPUT_FILE).read_text("utf-8", "replace").splitlines()
-            return "\n".join([line for line in lines if line and self.name not in line][-OUTPUT_LINES:])
+            if self.state != "failed":
+                lines = [line for line in lines if self.name not in line]
+            if self.state == "done":
+                lines = [line for line in lines if not line.endswith("…")]
+            return "\n".join(lines[-OUTPUT_LINES:])
         return ""
 
     @property
@@ -152,7 +156,7 @@ def _start(
         env=os.environ | {log.ORIGIN_VARIABLE: "console", "PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
-        start_new_session=True,
+        process_group=0,  # not a new session, which Linux would give a fair share whatever its priority
         creationflags=getattr(subprocess, "IDLE_PRIORITY_CLASS", 0),  # Windows has no `nice`
     )
     threading.Thread(target=process.wait, daemon=True).start()

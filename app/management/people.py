@@ -47,14 +47,15 @@ class Person:
 
 
 def kind_counts() -> dict[RunKind, int]:
-    counts = {kind: n for kind, n in db.session.execute(select(Run.kind, func.count()).group_by(Run.kind))}
+    counts = dict(db.session.execute(select(Run.kind, func.count()).group_by(Run.kind)).all())
     return {kind: counts.get(kind, 0) for kind in KINDS}
 
 
 def kind_to_show(asked: str | None = None) -> RunKind:
     """Live runs, unless others are asked for or there are none yet."""
     counts = kind_counts()
-    return next((kind for kind in KINDS if kind == asked), None) or next(filter(counts.get, KINDS), "live")
+    choices = [kind for kind in KINDS if kind == asked] + [kind for kind in KINDS if counts[kind]]
+    return choices[0] if choices else "live"
 
 
 def people(kind: RunKind, status: str | None = None, flag: str | None = None) -> list[Person]:

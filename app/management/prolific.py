@@ -93,15 +93,13 @@ def compare(data: bytes, filename: str, columns: dict[str, str] | None = None) -
 def _read(
     data: bytes, filename: str, columns: dict[str, str] | None
 ) -> tuple[dict[str, Submission], list[str]]:
-    from app.reading import read_table
+    from app.reading import column_key, read_table
 
     if len(data) > MAX_BYTES:
         raise WaryError(f"{filename} is over the limit of {MAX_BYTES // 10**6} MB. Is it Prolific's export?")
     optional = ("submission_id", "completion_code", "age", "sex")
     table = read_table(data, ("participant_id", "status"), columns, optional=optional, name=filename)
-    statuses = [
-        " ".join(text.upper().replace("-", " ").replace("_", " ").split()) for text in table.text("status")
-    ]
+    statuses = [column_key(text).upper().replace("_", " ") for text in table.text("status")]
     if unknown := sorted(set(statuses).difference(KNOWN_STATUSES)):
         table.notes.append(f"These statuses are counted as not complete: {', '.join(unknown):.200}.")
     if absent := [name for name in optional if name not in table]:

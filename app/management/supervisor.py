@@ -35,7 +35,7 @@ def supervise(folder: Path) -> None:
 
 def _run(command: list[str], folder: Path) -> int:
     with (folder / OUTPUT_FILE).open("ab") as output:
-        child = subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True)
+        child = subprocess.Popen(command, stdout=output, stderr=output, process_group=0)
     try:
         while True:
             os.utime(folder / JOB_FILE)

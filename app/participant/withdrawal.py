@@ -9,7 +9,7 @@ from app.participant.access import remember, remembered_run
 from app.participant.codes import tidy_code
 from app.participant.pages import own_run
 from app.protocols import current_protocol, stored_protocol
-from app.recruiters import RECRUITERS
+from app.recruiters import RECRUITERS, Outcome
 from app.tables import Identity, Run, db
 
 blueprint = Blueprint("withdrawal", __name__)
@@ -41,7 +41,7 @@ def _withdraw(run: Run) -> ResponseReturnValue:
     way_out = {"platform": identity and recruiter.label, "finished": run.status != "in_progress"}
     if run.status != "in_progress":
         # They may be on the last page, and not yet have the code that pays them.
-        outcome = "completed" if run.status == "complete" else "screened_out"
+        outcome: Outcome = "completed" if run.status == "complete" else "screened_out"
         way_out["code"] = recruiter.code(protocol.details, outcome)
         way_out["exit_url"] = identity and recruiter.exit_url(protocol.details, outcome, identity.person_id)
     in_this_browser = remembered_run() is run

@@ -56,10 +56,10 @@ def test_the_dataset_has_no_ids_and_the_key_keeps_them_as_text(make_study, tmp_p
     assert f"{names[0]},live,prolific,00123,00123-session,study1\n" in (tmp_path / "key.csv").read_text()
     log = [" ".join(line.split()[3:]) for line in wary(app, "log").output.splitlines()]
     assert log[-4:] == [
-        "console export A dataset of 2, with wording",
+        "console export A dataset of 2 people, with wording",
         f"console export Downloaded the dataset {job.name}, with wording",
-        "console export The ID key, for 2",
-        "command line export The ID key, for 2",
+        "console export The ID key, for 2 people",
+        "command line export The ID key, for 2 people",
     ]
 
     with app.app_context():  # as another server would, whose folder this is not

@@ -132,3 +132,27 @@ def test_a_person_is_found_by_any_of_their_names(make_study):
         assert researcher.post("participants/find", text=text).url.path.endswith(visitor.pseudonym)
     for text in ("123", "%", "' OR 1=1", "\0", " "):
         assert researcher.post("participants/find", text=text).status_code == 400
+
+
+def test_a_bad_wording_file_is_explained_and_changes_nothing(make_study):
+    app = make_study([{"kind": "questionnaire", "instrument": "ius12"}], status="pilot")
+    researcher = signed_in(app)
+    page = researcher.post("wording", {"file": ("<i>.csv", b"instrument,item,text\nius99,1,Hello\n")})
+    assert page.status_code == 400
+    assert "&lt;i&gt;.csv, row 2" in page.text
+    assert "Choose a file" in researcher.post("wording").text
+    assert "Install the wording</a> of ius12" in researcher.get("launch").text
+
+
+def test_someone_screened_out_ends_the_funnel_and_joins_no_list(make_study):
+    app = make_study(
+        [{"kind": "demographics", "min_age": 99, "max_age": 100}, PAID_STEPS[1]], pay={"reward": 5}
+    )
+    visitor = join(app, prolific())
+    answer = step_records(app, visitor)[0]
+    answer["data"]["answers"][0]["value"] = 30
+    visitor.post("records", [answer]).raise_for_status()
+    with app.app_context():
+        assert [(stage.reached, stage.screened_out) for stage in overview("live").funnel] == [(1, 1), (0, 0)]
+    assert "Due for live runs: nothing" in wary(app, "pay").output
+    assert "Screened out" in signed_in(app).get(f"participants/{visitor.pseudonym}").text

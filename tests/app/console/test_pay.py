@@ -53,7 +53,7 @@ def test_lists_are_capped_and_name_nobody_twice(either_database, make_study, tmp
     )
     assert "pay everyone twice" in researcher.get("pay/lists/1").text
     assert "no list" in researcher.get(f"pay/lists/{10**30}").text
-    assert "Made list 1: bonuses for 2, 3.50 in all" in researcher.get("log").text
+    assert "Made list 1: bonuses for 2 people, 3.50 in all" in researcher.get("log").text
 
 
 def test_two_researchers_at_once_make_one_list(either_database, make_study):
