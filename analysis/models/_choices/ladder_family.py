@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.family import Check, Curve, Family, Measure, Player
 from analysis.inference import Data, Model
 from analysis.models._choices import parameters
-from analysis.models._choices.ladders import BIAS, LOSS_AVERSION, ODDS, Ladders, Rule, pessimism_rules
+from analysis.models._choices.ladders import BIAS, ODDS, Ladders, Rule, pessimism_rules
 from analysis.models._choices.playing import milliseconds, play_all
 from analysis.population import Spread
 from app.steps import Json, Step
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MEASURES = {
     **parameters.MEASURES,
-    "loss_aversion": Measure("Loss aversion (λ)", LOSS_AVERSION.meaning),
+    "loss_aversion": Measure("Loss aversion (λ)", "How heavily failing weighs. Read it together with w"),
     "bias": Measure("Bias to go on", BIAS.meaning),
     "odds": Measure("Believed odds", ODDS.meaning),
     "w_loss_aversion_r": Measure(

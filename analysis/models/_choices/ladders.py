@@ -20,7 +20,8 @@ from app.tasks.choices.ladder import Ladder
 
 MAX_KINDS = 64
 
-# Choices mostly show the product odds·(1 + λ). With both factors log-normal, that ridge is straight.
+# Choices mostly show the product odds·(1 + λ). With both factors log-normal, that ridge is straight. They
+# can't show which of these four differs between people, so the priors on the SDs are firm.
 LOSS_AVERSION = Parameter(
     "loss_aversion",
     "What failing costs beyond the pot, in pots. Read it together with w",
@@ -28,13 +29,26 @@ LOSS_AVERSION = Parameter(
     typical=1,
     uncertainty=0.5,
     spread=0.35,
+    firmness=40,
 )
-BIAS = Parameter("bias", "A leaning to go on, whatever the values (log odds)", typical=0.5)
+BIAS = Parameter("bias", "A leaning to go on, whatever the values (log odds)", typical=0.5, firmness=20)
 ODDS = Parameter(
-    "odds", "Believed odds of failing, over the true odds", 0, typical=1, uncertainty=0.3, spread=0.3
+    "odds",
+    "Believed odds of failing, over the true odds",
+    0,
+    typical=1,
+    uncertainty=0.3,
+    spread=0.3,
+    firmness=40,
 )
 SIZE = Parameter(
-    "size", "Believed size of the balloons, over the true size", 0, typical=1, uncertainty=0.2, spread=0.2
+    "size",
+    "Believed size of the balloons, over the true size",
+    0,
+    typical=1,
+    uncertainty=0.2,
+    spread=0.2,
+    firmness=20,
 )
 # A population that overrates the odds looks like one that underrates the size, so only size may do so.
 ODDS_BESIDE_SIZE = replace(ODDS, uncertainty=0.05)
@@ -165,7 +179,7 @@ def pessimism_rules(ladders: Ladders) -> tuple[Rule, Rule]:
             return values["beta"] * advantage(ladders, {**values, **fixed}) + values["bias"]
 
         belief = (ODDS_BESIDE_SIZE, SIZE) if ladders.has_size else (ODDS,)
-        every = (W, LOSS_AVERSION, BETA, BIAS, *belief)
+        every = (replace(W, firmness=20), LOSS_AVERSION, BETA, BIAS, *belief)
         free = tuple(parameter for parameter in every if parameter.name not in fixed)
         return Rule(name, description, ladders, free, {p.name: POPULATION[p.name] for p in free}, log_odds)
 
