@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, fields
+from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import select
+from sqlalchemy import Row, select
 
 from app.management import log
 from app.participant.access import fingerprint
 from app.protocols import stored_protocol
-from app.runs import AnyRun, plans_of, status_of, step_of
+from app.runs import plans_of, status_of, step_of
 from app.tables import Batch, Claim, Identity, Payment, Run, RunKind, db
 
 PURPOSES = {"approvals": "Approvals", "bonuses": "Bonuses", "partial": "Partial payments"}
@@ -77,7 +78,7 @@ def payees(pseudonym: str | None = None) -> list[Payee]:
     ]
 
 
-def _earned(run: AnyRun) -> float:
+def _earned(run: Run | Row[Any]) -> float:
     pay = stored_protocol(run.protocol_id).details.pay
     if run.status == "complete":
         return pay.capped(run.bonus)

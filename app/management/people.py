@@ -11,7 +11,7 @@ from app.errors import WaryError
 from app.management import log
 from app.participant.codes import tidy_code
 from app.protocols import stored_protocol
-from app.runs import AnyRun, entries_of, plans_of, status_of, step_of
+from app.runs import entries_of, plans_of, status_of, step_of
 from app.steps import Column
 from app.tables import FinishedStep, Identity, Run, RunKind, db
 
@@ -29,14 +29,14 @@ LONGEST_REASON = 200
 class Person:
     """What lists and counts need of a run."""
 
-    run: AnyRun
+    run: Run | Row[Any]
     status: str
     minutes: float
     bonus: float
     flags: list[str]
 
     @classmethod
-    def of(cls, run: AnyRun) -> "Person":
+    def of(cls, run: Run | Row[Any]) -> "Person":
         details = stored_protocol(run.protocol_id).details
         minutes = ((run.finished_at or run.last_seen_at) - run.consented_at) / 60
         return cls(run, status_of(run, details), minutes, details.pay.capped(run.bonus), run.flags.split())
