@@ -7,7 +7,7 @@ from app.cli._study import study_argument
 
 @click.command("init")
 @study_argument
-@click.option("--demo", is_flag=True, help="Write the five-minute demo instead of the full protocol.")
+@click.option("--demo", is_flag=True, help="Write the short demo instead of the full protocol.")
 def command(study: Path, demo: bool) -> None:
     """Start a study folder with the full published protocol."""
     from app.study.scaffold import write_study
