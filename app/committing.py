@@ -1,62 +1,81 @@
 """Commit many small writes durably and soon.
 
-SQLite takes one writer at a time, and a commit waits some milliseconds for the disk. So the writes that gather
-during one commit share the next. PostgreSQL does this by itself.
+SQLite takes one writer at a time, and a commit waits some milliseconds for the disk. So writes that gather
+during one commit share the next, which the first of them leads. PostgreSQL does the like by itself.
 """
 
 import sys
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Engine
+
+from app.driver import Transaction, transaction
+
+if sys.platform != "win32":
+    import fcntl
 
 TURN_FILE = "wary.turn.lock"
-Write = Callable[[Connection], bool]
+Write = Callable[[Transaction], bool]
+
+
+class _Waiting:
+    def __init__(self, write: Write) -> None:
+        self.write = write
+        self.outcome: bool | Exception | None = None
+        self.asleep = Lock()  # released when there is an outcome, or when it is this write's turn to lead
+        self.asleep.acquire()
 
 
 class Committer:
     def __init__(self, engine: Engine, folder: Path) -> None:
         self._engine = engine
         self._turn_file = folder / TURN_FILE
-        self._waiting: deque[tuple[Write, Future[bool]]] = deque()
-        self._thread = ThreadPoolExecutor(1, "committer")
+        self._queue: list[_Waiting] = []  # its first leads
+        self._queue_lock = Lock()
         if engine.name == "sqlite":
             self._turn_file.touch()  # now, since the disk may be full later
 
     def commit(self, write: Write) -> bool:
         """Returns what `write` returned, and only once it is on the disk."""
         if self._engine.name != "sqlite":
-            with self._engine.begin() as connection:
-                return write(connection)
-        outcome: Future[bool] = Future()
-        self._waiting.append((write, outcome))
-        self._thread.submit(self._commit_waiting)
-        return outcome.result()
+            with transaction(self._engine) as own:
+                return write(own)
+        waiting = _Waiting(write)
+        with self._queue_lock:
+            self._queue.append(waiting)
+            leads = len(self._queue) == 1
+        if not leads:
+            waiting.asleep.acquire()
+        if waiting.outcome is None:
+            self._lead()
+        if isinstance(waiting.outcome, Exception):
+            raise waiting.outcome
+        return bool(waiting.outcome)
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """A queue for SQLite's write lock, whose own waiters sleep ever longer and are overtaken."""
-        with self._turn_file.open("a") as file:
+        """A queue of processes for SQLite's write lock, whose own waiters sleep and are overtaken."""
+        with self._turn_file.open("ab", buffering=0) as file:
             if sys.platform != "win32":
-                import fcntl
-
                 fcntl.flock(file, fcntl.LOCK_EX)
             yield
 
-    def _commit_waiting(self) -> None:
-        if not self._waiting:
-            return
-        group = [self._waiting.popleft()]
+    def _lead(self) -> None:
+        group = self._queue[:1]
+        outcomes: list[bool | Exception]
         try:
-            with self.turn(), self._engine.begin() as connection:
-                group += [self._waiting.popleft() for _ in range(len(self._waiting))]
-                results = [write(connection) for write, _ in group]
+            with self.turn(), transaction(self._engine) as shared:
+                group = self._queue[:]
+                outcomes = [waiting.write(shared) for waiting in group]
         except Exception as error:
-            for _, outcome in group:
-                outcome.set_exception(error)
-        else:
-            for (_, outcome), result in zip(group, results, strict=True):
-                outcome.set_result(result)
+            outcomes = [error] * len(group)
+        with self._queue_lock:
+            del self._queue[: len(group)]
+            next_leader = self._queue[:1]
+        for waiting, outcome in zip(group, outcomes, strict=True):
+            waiting.outcome = outcome
+        for waiting in (*next_leader, *group):
+            waiting.asleep.release()

@@ -34,7 +34,7 @@ def connect(app: Flask, folder: Path) -> None:
     address = os.environ.get("DATABASE_URL")
     if not address and (folder / POSTGRES_MARKER).exists():
         raise WaryError(
-            "This study keeps its data in PostgreSQL, but DATABASE_URL is not set. Set it as the server does. "
+            "This study keeps its data in PostgreSQL, but DATABASE_URL is not set. Set it as for serving. "
             f"To go back to SQLite instead, delete {folder / POSTGRES_MARKER} and restore a backup."
         )
     options = POSTGRES_OPTIONS if address else SQLITE_OPTIONS

@@ -6,7 +6,7 @@ from flask import Flask
 
 from app import assets, console, health, participant, responses
 from app.opening import open_database
-from app.participant import withdrawal
+from app.participant import shortcut, withdrawal
 from app.paths import TEMPLATES
 from app.study.loading import require_study
 
@@ -24,4 +24,5 @@ def create_app(folder: Path) -> Flask:
         app.register_blueprint(blueprint)
     app.register_blueprint(health.blueprint)
     console.install(app)
+    shortcut.install(app)
     return app

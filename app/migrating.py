@@ -15,7 +15,7 @@ POSTGRES_LOCK = 0x77617279
 
 
 def migrate(engine: Engine, back_up: Callable[[], object] = lambda: None) -> None:
-    """All or nothing, and once however many servers start together. `back_up` runs before data are changed."""
+    """All or nothing, and once however many servers start together. `back_up` runs before any change."""
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     revisions = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]

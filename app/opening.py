@@ -48,8 +48,8 @@ def _require_same_study(folder: Path) -> None:
         details = stored_protocol(protocol_id).details
         if details.id != study_id(folder):
             raise WaryError(
-                f"DATABASE_URL holds another study, “{details.title}” (id = {details.id!r} in its study.toml). "
-                "Give each study a database of its own."
+                f"DATABASE_URL holds another study, “{details.title}” "
+                f"(id = {details.id!r} in its study.toml). Give each study a database of its own."
             )
 
 

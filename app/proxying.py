@@ -17,7 +17,7 @@ def public_address(url: str) -> str:
 
 
 def behind_proxy(app: WSGIApplication, url: str | None, trust_headers: bool = False) -> WSGIApplication:
-    """With a `url`, no request has a say in links or cookies. With neither, forwarding headers are ignored."""
+    """With a `url`, no request has a say in links or cookies. By default, forwarding headers are ignored."""
     if not url:
         return ProxyFix(app, x_for=0, x_proto=1, x_host=1, x_prefix=1) if trust_headers else app
     address = urlsplit(public_address(url))

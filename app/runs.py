@@ -4,7 +4,7 @@ import time
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Connection, Row, and_, select
@@ -15,7 +15,27 @@ from app.study.protocol import AnyStep, Cell, StepPlan
 from app.study.schema import Details
 from app.tables import Record, Run
 
-AnyRun = Run | Row[Any]
+
+class RunRow(NamedTuple):
+    """As much of a run as an upload needs."""
+
+    id: int
+    kind: str
+    status: str
+    protocol_id: str
+    condition: str
+    step_order: str
+    seed: int
+    step_index: int
+    next_seq: int
+    state: str
+    writer: str
+    flags: str
+    bonus: float
+    last_seen_at: float
+
+
+AnyRun = Run | Row[Any] | RunRow
 
 
 def plans_of(run: AnyRun) -> list[StepPlan]:

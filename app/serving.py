@@ -24,7 +24,7 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise WaryError(
-                f"Port {port} is in use, perhaps by another `wary serve`. Stop that, or choose another --port."
+                f"Port {port} is in use, perhaps by another `wary serve`. Stop that, or give another --port."
             ) from None
         raise WaryError(f"Can't listen on {host}, port {port}: {error.strerror}.") from None
 

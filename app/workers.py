@@ -1,5 +1,6 @@
 """Gunicorn, set up so that slow clients hold up nobody and no header is trusted."""
 
+import gc
 import os
 import resource
 import socket
@@ -54,6 +55,7 @@ class Server(BaseApplication):
             "when_ready": lambda _arbiter: when_ready(),
         }
         super().__init__()
+        gc.freeze()  # or a full collection would stop a worker for a tenth of a second
 
     def load_config(self) -> None:
         for key, value in self._settings.items():

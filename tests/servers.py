@@ -95,7 +95,7 @@ class Process:
 
 
 class Served(Process):
-    """`listener` is handed over as systemd does it. `start` after `stop` or `kill` serves on the same port."""
+    """`listener` is handed over as systemd does it. `start` after `stop` or `kill` takes the same port."""
 
     def __init__(self, folder, *arguments, listener=None, **options):
         self.port = listener.getsockname()[1] if listener else free_port()

@@ -24,8 +24,11 @@ class Upload(Schema):
 
 
 def read_upload() -> Upload:
-    body = request.get_data()
-    if len(body) < (request.content_length or 0):
+    return _parse(request.get_data(), request.content_length)
+
+
+def _parse(body: bytes, stated_length: int | None) -> Upload:
+    if len(body) < (stated_length or 0):
         # Not "malformed", on which a page would set a good record aside.
         raise Refusal(408, "cut_short", "Cut short", "Only part of the upload arrived. Send it again.")
     try:
@@ -47,8 +50,7 @@ def acknowledgement(place: Place) -> Json:
     }
 
 
-def _pseudonym() -> str:
-    token = request.headers.get("Wary-Token", "")
+def _pseudonym(token: str) -> str:
     if not (pseudonym := unsign("run", token)):
         the_study()  # re-reads the secret
         db.session.close()
@@ -61,12 +63,16 @@ def _pseudonym() -> str:
 
 @blueprint.post("/open")
 def open_step() -> Json:
-    pseudonym, upload = _pseudonym(), read_upload()
+    pseudonym, upload = _pseudonym(request.headers.get("Wary-Token", "")), read_upload()
     recording.claim(pseudonym, upload.step, upload.writer)
     return acknowledgement(recording.record(pseudonym, upload.step, upload.writer, ()))
 
 
 @blueprint.post("/records")
 def records() -> Json:
-    pseudonym, upload = _pseudonym(), read_upload()
+    return save(request.headers.get("Wary-Token", ""), request.get_data(), request.content_length)
+
+
+def save(token: str, body: bytes, stated_length: int | None) -> Json:
+    pseudonym, upload = _pseudonym(token), _parse(body, stated_length)
     return acknowledgement(recording.record(pseudonym, upload.step, upload.writer, upload.records))

@@ -3,20 +3,24 @@
 import time
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import Connection, Row, bindparam, insert, select, update
+from sqlalchemy import bindparam, insert, select, update
 
 from app.database import committer
+from app.driver import Transaction, transaction
 from app.participant.place import Numbered, Place
 from app.responses import Refusal
-from app.runs import plans_of, step_of
+from app.runs import RunRow, plans_of, step_of
 from app.steps import Json
 from app.tables import FinishedStep, Record, Run, db
 
-_READ_RUN = select(Run.__table__).where(Run.pseudonym == bindparam("pseudonym"))
+_READ_RUN = select(*Run.__table__.c[RunRow._fields]).where(Run.pseudonym == bindparam("pseudonym"))
 _ADD_RECORDS = insert(Record)
+_ADD_FINISHED_STEP = insert(FinishedStep)
+_CLAIM_RUN = update(Run).where(
+    Run.pseudonym == bindparam("run"), Run.step_index == bindparam("at_step"), Run.finished_at.is_(None)
+)
 # Matches nothing if another request moved the run, or another page took it over, since it was read.
 _MOVE_RUN = update(Run).where(
     Run.id == bindparam("run"),
@@ -28,21 +32,14 @@ _MOVE_RUN = update(Run).where(
 
 def claim(pseudonym: str, step_index: int, writer: str) -> None:
     """Make this page the run's only writer, unless it shows a step that is over."""
-    statement = (
-        update(Run)
-        .where(Run.pseudonym == pseudonym, Run.step_index == step_index, Run.status == "in_progress")
-        .values(writer=writer, last_seen_at=time.time())
-    )
-    committer().commit(lambda connection: bool(connection.execute(statement).rowcount))
+    values = {"run": pseudonym, "at_step": step_index, "writer": writer, "last_seen_at": time.time()}
+    committer().commit(lambda writing: bool(writing.execute(_CLAIM_RUN, values).rowcount))
 
 
 def record(pseudonym: str, step_index: int, writer: str, records: Sequence[Numbered]) -> Place:
     """The place after these records, returned only once they are committed."""
     while True:
-        with db.engine.connect() as connection:
-            run = connection.execute(_READ_RUN, {"pseudonym": pseudonym}).first()
-        if run is None:
-            raise Refusal(410, "gone", "Withdrawn", "This run no longer exists.")
+        run = _read_run(pseudonym)
         if step_index < run.step_index:
             return _finished_place(run, step_index)
         if step_index > run.step_index or run.status != "in_progress":
@@ -59,7 +56,15 @@ def record(pseudonym: str, step_index: int, writer: str, records: Sequence[Numbe
         return place
 
 
-def _finished_place(run: Row[Any], step_index: int) -> Place:
+def _read_run(pseudonym: str) -> RunRow:
+    with transaction(db.engine) as reading:
+        rows = reading.execute(_READ_RUN, {"pseudonym": pseudonym}).fetchall()
+    if not rows:
+        raise Refusal(410, "gone", "Withdrawn", "This run no longer exists.")
+    return RunRow(*rows[0])
+
+
+def _finished_place(run: RunRow, step_index: int) -> Place:
     """For a page whose last acknowledgement was lost."""
     state = db.session.scalars(
         select(FinishedStep.state).filter_by(run_id=run.id, step_index=step_index)
@@ -67,7 +72,7 @@ def _finished_place(run: Row[Any], step_index: int) -> Place:
     return Place(step_of(run, step_index), next_seq=-1, state=from_json(state))
 
 
-def _commit(run: Row[Any], place: Place) -> bool:
+def _commit(run: RunRow, place: Place) -> bool:
     now = time.time()
     done = place.done
     # A step's concerns may pass (a ship that has not moved yet), so they count once it is over.
@@ -79,20 +84,20 @@ def _commit(run: Row[Any], place: Place) -> bool:
     key = {"run_id": run.id, "step_index": run.step_index}
     rows = [row | key | {"received_at": now} for row in place.accepted]
     finished = key | _finished_step(run, place, now) if done else None
-    db.session.close()  # a request that waits for a second connection while it holds one can jam the pool
+    db.session.remove()  # a request that waits for a second connection while it holds one can jam the pool
     return committer().commit(partial(_write, changes | guard, rows, finished))
 
 
-def _write(move: Json, rows: list[Json], finished: Json | None, connection: Connection) -> bool:
-    if not connection.execute(_MOVE_RUN, move).rowcount:
+def _write(move: Json, rows: list[Json], finished: Json | None, writing: Transaction) -> bool:
+    if not writing.execute(_MOVE_RUN, move).rowcount:
         return False
-    connection.execute(_ADD_RECORDS, rows)
+    writing.insert(_ADD_RECORDS, rows)
     if finished:
-        connection.execute(insert(FinishedStep), finished)
+        writing.execute(_ADD_FINISHED_STEP, finished)
     return True
 
 
-def _finished_step(run: Row[Any], place: Place, now: float) -> Json:
+def _finished_step(run: RunRow, place: Place, now: float) -> Json:
     return {
         "name": plans_of(run)[run.step_index].name,
         "state": place.columns()["state"],
@@ -101,7 +106,7 @@ def _finished_step(run: Row[Any], place: Place, now: float) -> Json:
     }
 
 
-def _after_step(run: Row[Any], place: Place, now: float) -> Json:
+def _after_step(run: RunRow, place: Place, now: float) -> Json:
     following = run.step_index + 1
     changes: Json = {"step_index": following, "bonus": run.bonus + place.step.bonus(place.state)}
     if place.step.screens_out(place.state):

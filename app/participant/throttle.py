@@ -1,6 +1,6 @@
 """A limit on each run's requests. Addresses play no part, so a classroom behind one is not slowed."""
 
-import time
+from time import monotonic
 
 from app.responses import Refusal
 
@@ -15,7 +15,7 @@ class Throttle:
         self._paid_until: dict[str, float] = {}
 
     def admit(self, pseudonym: str) -> None:
-        now = time.monotonic()
+        now = monotonic()
         paid_until = max(self._paid_until.get(pseudonym, now), now) + 1 / PER_SECOND
         if paid_until - now > BURST / PER_SECOND:
             raise Refusal(429, "too_fast", "Too many requests", "Send this again in a moment.")
