@@ -60,14 +60,20 @@ def join(app, query=None, client=None):
 def plain_player(step):
     """Plays the game or fills in a form, without loading the models."""
     import numpy as np
-    from app.questionnaires.respondent import Respondent
 
-    from app.tasks.asteroids.records import belt_record
+    from app.questionnaires.respondent import Respondent
+    from app.tasks.asteroids.records import belt_record, control_record
 
     if step.kind == "asteroids":
         return lambda view: belt_record(step.schedule, view, 0.2 + 0.6 * (view["belt"] % 2))
     if step.kind == "bart":
         return lambda view: {"action": "pump" if view["rung"] < 3 else "bank", "rt": 300}
+    if step.kind == "asteroids-control":
+        return lambda view: control_record(view, 0.5, np.random.default_rng(view["belt"]))
+    if step.kind == "predator":
+        return lambda view: {"action": "go" if view["rung"] < 2 else "stop", "rt": 300}
+    if step.kind == "free-choice":
+        return lambda view: {"choice": "a" if view["option"] else "free", "rt": 300}
     return Respondent(np.random.default_rng(0), 0.0).player(step)
 
 

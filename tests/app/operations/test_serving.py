@@ -1,0 +1,138 @@
+"""`wary serve` as a real process."""
+
+import gzip
+import re
+import socket
+import subprocess
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
+
+import pytest
+from sqlalchemy import update
+
+from app.factory import create_app
+from app.proxying import behind_proxy
+from app.tables import Run, db
+from tests.servers import ROOT, WARY, Served, client_for
+from tests.studies import GAME, finish, join, prolific, step_records, write_folder
+
+FORWARDED = {
+    "X-Forwarded-Proto": "https",
+    "X-Forwarded-Ssl": "on",
+    "X-Forwarded-Host": "forwarded.example",
+    "X-Forwarded-Prefix": "/forwarded",
+}
+STALLS = (
+    b"",
+    b"POST /api/records HTTP/1.1\r\nHost: h\r\nContent-Le",
+    b"POST /resume HTTP/1.1\r\nHost: h\r\nContent-Type: application/x-www-form-urlencoded\r\n"
+    b"Content-Length: 99\r\n\r\ncode=",
+    b"GET /nothing HTTP/1.1\r\nHost: h\r\nConnection: close\r\n\r\n",  # and then it never closes
+)
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    """An application, and a server of the same study."""
+    folder = write_folder(tmp_path_factory.mktemp("served"), [GAME], demo=True)
+    with Served(folder) as server:
+        yield create_app(folder), server
+
+
+def exchange(server, data):
+    with socket.create_connection(("127.0.0.1", server.port)) as line:
+        line.sendall(data)
+        line.shutdown(socket.SHUT_WR)
+        return line.makefile("rb").read()
+
+
+def test_stalled_clients_hold_up_nobody(running):
+    app, server = running
+    with ExitStack() as lines:
+        for stall in STALLS * 60:
+            lines.enter_context(socket.create_connection(("127.0.0.1", server.port))).sendall(stall)
+        # It would give up before the server gives up on them.
+        visitor = finish(app, join(app, prolific("brisk"), client_for(server.url, timeout=25)))
+    assert "C0MPLETE" in visitor.client.get(f"run/{visitor.pseudonym}/finish").text
+
+
+def test_an_upload_cut_short_is_asked_for_again_and_not_called_malformed(running):
+    app, server = running
+    token = join(app, prolific("cut")).link["token"]
+    head = f"POST /api/records HTTP/1.1\r\nHost: h\r\nWary-Token: {token}\r\nContent-Length: 500\r\n\r\n"
+    assert b'"cut_short"' in exchange(server, head.encode() + b'{"step": 0, "wri')
+
+
+def test_the_log_says_what_failed_and_names_nobody(running):
+    app, server = running
+    visitor = join(app, prolific("HUSH1", "HUSH2"), server.client())
+    visitor.post("records", [{"seq": 0, "data": {"attempts": "HUSH3"}}])
+    exchange(server, b"GET /?PROLIFIC_PID=HUSH4 HUSH5\r\n\r\n")
+    exchange(server, b"GET / HTTP/1.1\r\nHost: h\r\nHUSH6\r\n\r\n")
+    with app.app_context():  # so that a KeyError quotes a stored value
+        db.session.execute(update(Run).filter_by(pseudonym=visitor.pseudonym).values(step_order="HUSH7"))
+        db.session.commit()
+    assert visitor.client.get(f"run/{visitor.pseudonym}?PROLIFIC_PID=HUSH1").status_code == 500
+
+    for useful in ("Invalid request", "GET pages.current failed", "protocol.py", "KeyError"):
+        assert useful in server.log
+    for private in ("HUSH", visitor.pseudonym, "127.0.0.1"):
+        assert private not in server.log
+
+
+def test_forwarding_headers_are_ignored_even_from_loopback(running):
+    response = running[1].client().post("someone-else", headers=FORWARDED | {"SCRIPT_NAME": "/someone"})
+    assert response.headers["Location"] == "/"
+    assert "Secure" not in response.headers["Set-Cookie"]
+
+
+@pytest.mark.parametrize(
+    ("url", "path", "root"),
+    [
+        ("https://lab.example/a/b", "/a/b/someone-else", "/a/b"),
+        ("https://lab.example/a/b/", "/someone-else", "/a/b"),
+        ("https://lab.example/some", "/someone-else", "/some"),
+        (None, "/someone-else", "/forwarded"),
+    ],
+)
+def test_a_configured_proxy_sets_the_prefix_and_secures_the_cookie(make_study, url, path, root):
+    app = make_study()
+    app.wsgi_app = behind_proxy(app.wsgi_app, url, trust_headers=True)
+    response = app.test_client().post(path, headers=FORWARDED)
+    assert response.headers["Location"] == f"{root}/"
+    assert {"Secure", "HttpOnly", f"Path={root}"} <= set(response.headers["Set-Cookie"].split("; "))
+
+
+def test_a_port_in_use_is_explained(running):
+    app, server = running
+    command = [*WARY, "serve", app.config["STUDY_FOLDER"], "--port", str(server.port)]
+    second = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
+    assert (second.returncode, second.stdout) == (1, "")
+    assert second.stderr.startswith(f"Error: Port {server.port} is in use")
+
+
+def test_static_files_are_compressed_cached_and_of_one_release(make_study):
+    client = make_study().test_client()
+    script = re.search(r"/static/(\w+)/shell/device\.js", client.get("/").text)
+    response = client.get(script[0], headers={"Accept-Encoding": "gzip"})
+    assert gzip.decompress(response.data) == (ROOT / "static/shell/device.js").read_bytes()
+    assert "immutable" in response.headers["Cache-Control"]
+    older = client.get(script[0].replace(script[1], "0" * 12))
+    assert (older.status_code, older.headers["Cache-Control"]) == (404, "no-store")
+
+
+def test_no_request_fails_during_a_restart_while_systemd_holds_the_port(make_study):
+    app = make_study()
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        Served(app.config["STUDY_FOLDER"], listener=listener) as server,
+        ThreadPoolExecutor(1) as background,
+    ):
+        visitor = join(app, prolific(), server.client())
+        records, first = step_records(app, visitor), server.process.pid
+        restart = background.submit(lambda: (server.stop(), server.start()))
+        while not restart.done():
+            assert visitor.post("records", records[:5]).json()["next_seq"] == 5
+            wait([restart], timeout=0.2)
+        assert restart.result() and server.process.pid != first
+        assert visitor.post("records", records[5:]).json()["done"]
