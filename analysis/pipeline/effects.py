@@ -18,8 +18,7 @@ from analysis.symptoms.hierarchical import hierarchical_effects
 AGREEMENT = "agreement"
 KEYS = ["family", "model", "outcome", "term"]
 HIERARCHICAL = [f"hierarchical_{name}" for name in ("mean", "sd", "low", "high", "ess", "rhat")]
-# Below these, the draws say too little about a person to be reweighted, or the chains disagree.
-LEAST_RELIABILITY, LEAST_ESS, LARGEST_RHAT, FEWEST_PEOPLE = 0.1, 100, 1.05, 30
+LEAST_ESS, LARGEST_RHAT, FEWEST_PEOPLE = 100, 1.05, 30
 
 
 def planned_regressions(
@@ -68,7 +67,7 @@ def add_hierarchical(
             if (
                 regression.family in (published.MAIN, OWN)
                 and outcome in own
-                and (own[outcome].reliability or 0) >= LEAST_RELIABILITY
+                and own[outcome].reliability is not None
                 and not any(split_call(name)[1] in own for name in predictors)  # would count the trials twice
             ):
                 alike[regression.family, regression.name].append(regression)

@@ -10,7 +10,7 @@ from analysis.family import label_of
 from analysis.fitting.run import POOR_RELIABILITY
 from analysis.pipeline.dataset import Task
 from analysis.pipeline.fits import Fits
-from analysis.symptoms.hierarchical import PersonDraws, likelihood_weights
+from analysis.symptoms.hierarchical import PersonDraws
 
 
 @dataclass(frozen=True)
@@ -81,11 +81,9 @@ def person_draws(fits: Fits) -> PersonDraws | None:
         inside = (draws(p.name + suffix).clip(p.lower + 1e-12, p.upper - 1e-7) for p in personal)
         return np.stack([p.unconstrain(values) for p, values in zip(personal, inside, strict=True)], axis=-1)
 
-    parameters = unbounded("")
     sds = np.stack([draws(f"{p.name}_spread") for p in personal], axis=-1)
     return PersonDraws(
         participants=pd.Index(posterior.participant.to_numpy()),
-        parameters=parameters,
-        log_weights=likelihood_weights(parameters, unbounded("_median"), sds),
+        scores=(unbounded("") - unbounded("_median")) / sds,
         measures={name: draws(name) for name in [*(p.name for p in personal), *map(str, derived)]},
     )

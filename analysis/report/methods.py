@@ -102,8 +102,9 @@ def regression_text(results: Results) -> Iterator[str]:
     if results.coefficients.hierarchical_mean.notna().any():
         yield (
             "Effects were also estimated inside the hierarchical model, with each parameter's group mean "
-            f"depending on the predictors (normal priors, SD {hierarchical.EFFECT_PRIOR_SD} residual SDs), "
-            "by resampling each person's posterior draws under that model."
+            f"depending on the predictors (Normal(0, {hierarchical.EFFECT_PRIOR_SD}) priors on standardised "
+            "effects), by reweighting each person's posterior draws, with the overall means and SDs as "
+            "first fitted."
         )
     for task, found in results.pls.items():
         if isinstance(found, pls.Pls):

@@ -1,9 +1,12 @@
 """Symptom effects inside the hierarchical model, without evaluating the task's likelihood again.
 
-A person's posterior draws, each weighted by one over the group density it was drawn under, stand for that
-person's likelihood. So a second group model, whose means depend on symptoms and covariates, can be sampled by
-moving each person among their own draws. Each sweep then regresses the measures at those draws on the design,
-which gives effects on the two-step scale, for derived measures as well as parameters.
+The first fit takes each person's parameters as z-scores with a standard normal prior. Here their prior is
+Normal(predictors · effects, what variance is left), so a person's posterior is their existing draws,
+reweighted by the ratio of the two. The group's means and total SDs stay as first fitted: freeing them makes
+the weights unbounded, and the sampler then runs off to a few extreme draws.
+
+Each sweep also regresses the measures at the draws held. That gives effects on the two-step scale, and for
+derived measures as well as parameters.
 """
 
 from collections.abc import Sequence
@@ -12,18 +15,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from arviz_stats.base import array_stats
-from scipy import special
 
 from analysis.symptoms.design import Design
 from analysis.symptoms.regression import MASS
 
-EFFECT_PRIOR_SD = 0.5  # in residual SDs of the parameter
+EFFECT_PRIOR_SD = 0.5  # in SDs of the parameter
 CHAINS = 4
 WARMUP = 100
 SWEEPS = 500
-MOST_SWEEPS = 2500
+MOST_SWEEPS = 4000
 TARGET_ESS = 400
-MIXTURE = 40  # group draws behind the density that people were drawn under
 
 
 @dataclass(frozen=True)
@@ -31,63 +32,71 @@ class PersonDraws:
     """A finished fit, as far as it is needed here."""
 
     participants: pd.Index
-    parameters: np.ndarray  # [person, draw, parameter], on the unbounded scale
-    log_weights: np.ndarray  # [person, draw]
+    scores: np.ndarray  # [person, draw, parameter]: unbounded values, in that draw's group SDs from its mean
     measures: dict[str, np.ndarray]  # each [person, draw]
 
 
-def likelihood_weights(parameters: np.ndarray, means: np.ndarray, sds: np.ndarray) -> np.ndarray:
-    """Minus the log density of each draw under the fitted group, whose draws are [draw, parameter]."""
-    picked = np.linspace(0, len(means) - 1, MIXTURE).astype(int)
-    means, precisions = means[picked], sds[picked] ** -2.0
-    constant = (np.log(precisions) - precisions * means**2).sum(axis=1) / 2
-    return np.array(
-        [
-            -special.logsumexp(
-                draws @ (precisions * means).T - draws**2 @ precisions.T / 2 + constant, axis=1
-            )
-            for draws in parameters
-        ]
-    )
-
-
 class Sampler:
-    """Gibbs sampling of the group model, with a Metropolis move for every person at once."""
+    """Metropolis moves of the effects given the people, and of every person given the effects."""
 
     def __init__(
         self, draws: PersonDraws, people: np.ndarray, x: np.ndarray, rng: np.random.Generator
     ) -> None:
-        self.rng, self.x = rng, x
-        _, self.count, size = draws.parameters.shape
-        self.parameters = draws.parameters.reshape(-1, size)
-        self.log_weights = draws.log_weights.ravel()
+        self.rng, self.x, self.xx = rng, x, x.T @ x
+        _, self.count, size = draws.scores.shape
+        self.scores = draws.scores.reshape(-1, size)
         self.first_draw = people * self.count
-        self.covariance = np.linalg.inv(x.T @ x + np.eye(x.shape[1]) / EFFECT_PRIOR_SD**2)
+        self.precision = self.xx + np.eye(x.shape[1]) / EFFECT_PRIOR_SD**2
+        self.covariance = np.linalg.inv(self.precision)
         self.root = np.linalg.cholesky(self.covariance)
-        self.held = self.propose()
-
-    def propose(self) -> np.ndarray:
-        return self.first_draw + self.rng.integers(self.count, size=(CHAINS, len(self.x)))
+        self.held = self._any_draws()
+        self.effects = np.zeros((CHAINS, x.shape[1], size))
 
     def sweep(self) -> np.ndarray:
         """The draw that each person now holds, [chain, person], as an index into [person × draw]."""
-        rng, n = self.rng, len(self.x)
-        values = self.parameters.take(self.held, axis=0)
-        average = np.full((1, n), 1 / n) @ values
-        products = self.x.T @ values
-        effects = self.covariance @ products
-        squares = np.einsum("cnp,cnp->cp", values, values)[:, None] - n * average**2
-        squares -= (effects * products).sum(axis=1, keepdims=True)
-        sd = np.sqrt(squares / rng.chisquare(n - 2, squares.shape))  # a flat prior on each SD
-        effects += sd * (self.root @ rng.standard_normal(effects.shape))
-        expected = average + sd / np.sqrt(n) * rng.standard_normal(sd.shape) + self.x @ effects
+        scores = self.scores.take(self.held, axis=0)
+        self._move_effects(scores)
+        expected, left = self.x @ self.effects, self._variance_left(self.effects)
 
-        proposed = self.propose()
-        others = self.parameters.take(proposed, axis=0)
-        gain = ((values - others) * (values + others - 2 * expected)) @ (0.5 / sd**2).mT
-        gain = gain[..., 0] + self.log_weights[proposed] - self.log_weights[self.held]
-        self.held = np.where(gain > -rng.exponential(size=gain.shape), proposed, self.held)
+        def log_weight(values: np.ndarray) -> np.ndarray:
+            return np.einsum("cnp->cn", values**2 - (values - expected) ** 2 / left) / 2
+
+        proposed = self._any_draws()
+        gain = log_weight(self.scores.take(proposed, axis=0)) - log_weight(scores)
+        self.held = np.where(self._accept(gain), proposed, self.held)
         return self.held
+
+    def _move_effects(self, scores: np.ndarray) -> None:
+        """Proposals come from the ordinary regression, which does not tie the variance to the effects."""
+        n, products = len(self.x), self.x.T @ scores
+        centre = self.covariance @ products
+        squares = np.einsum("cnp,cnp->cp", scores, scores)[:, None]
+        variance = (squares - dot(centre, products)) / n
+
+        def log_ratio(effects: np.ndarray) -> np.ndarray:
+            left = self._variance_left(effects)
+            residual = squares - 2 * dot(effects, products) + dot(effects, self.xx @ effects)
+            target = n * np.log(left) + residual / left + dot(effects, effects) / EFFECT_PRIOR_SD**2
+            return (dot(effects - centre, self.precision @ (effects - centre)) / variance - target) / 2
+
+        proposed = centre + np.sqrt(variance) * (self.root @ self.rng.standard_normal(centre.shape))
+        self.effects = np.where(
+            self._accept(log_ratio(proposed) - log_ratio(self.effects)), proposed, self.effects
+        )
+
+    def _variance_left(self, effects: np.ndarray) -> np.ndarray:
+        return (1 - dot(effects, self.xx @ effects) / len(self.x)).clip(1e-9)
+
+    def _any_draws(self) -> np.ndarray:
+        return self.first_draw + self.rng.integers(self.count, size=(CHAINS, len(self.x)))
+
+    def _accept(self, gain: np.ndarray) -> np.ndarray:
+        return gain > -self.rng.exponential(size=gain.shape)
+
+
+def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Over the predictors of [chain, predictor, parameter]."""
+    return (a * b).sum(axis=1, keepdims=True)
 
 
 def draw_slopes(outcomes: np.ndarray, x: np.ndarray, rng: np.random.Generator) -> np.ndarray:

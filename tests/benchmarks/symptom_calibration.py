@@ -1,11 +1,13 @@
 """Whether the symptom analyses mean what they say, over repeated simulated studies of 400 people.
 
-    python tests/benchmarks/symptom_calibration.py [regressions] [pls] [model]
+    python tests/benchmarks/symptom_calibration.py [regressions] [pls] [model] [refit]
 
-`model` fits simulated asteroid games variationally. Each game is paired with several simulated symptoms, half
-of which correlate 0.3 with tau_danger, so its replications are not wholly independent.
+`model` fits simulated asteroid games variationally. Each game is paired with several simulated symptoms, so
+its replications are not wholly independent. `refit` sets the effects inside the hierarchical model beside
+those of a second MCMC fit with the symptom as a covariate.
 """
 
+import itertools
 import sys
 
 import numpy as np
@@ -13,7 +15,6 @@ import pandas as pd
 from scipy import stats
 from threadpoolctl import threadpool_limits
 
-from analysis import inference
 from analysis.fitting import Trials, fit_trials
 from analysis.models import family
 from analysis.pipeline.dataset import Task
@@ -25,6 +26,7 @@ from analysis.symptoms.pls import run_pls
 from analysis.symptoms.regression import regress
 
 N, EFFECT = 400, 0.3
+PLANTED = ("tau_safe", "tau_danger")
 COVARIATES = (("age",), ("sex",))
 
 
@@ -80,42 +82,55 @@ def pls(rng, studies=200, permutations=99):
     )
 
 
-def model(rng, games=10, symptoms=8):
-    game, rows = family("asteroids"), []
-    for seed in range(games):
-        scores = rng.normal(size=N)
-        truth = game.draw_population(N, rng, {"tau_danger": scores})
-        trials = Trials(game, game.simulate(game.default_model, game.designs[0], truth, rng))
-        result = fit_trials(trials, method="variational", seed=seed)
-        draws = person_draws(Fits(Task("asteroids", "", trials, game.default_model), result))
-        for effect in [EFFECT, 0] * (symptoms // 2):
-            people = result.parameters.assign(symptom=correlated(scores, effect, rng))
-            regression = Regression("tau_danger", (("symptom",),))
-            inside = hierarchical_effects(
-                draws, people.index, build_design(people, regression), ["tau_danger"], seed
-            )
-            rows += [regress(people, [regression])[0].assign(way="Two-step", effect=effect)]
-            rows += [inside.assign(way="Inside the model", effect=effect)]
-            if seed < 2 and len(rows) % (2 * symptoms) == 2:
-                chosen = trials.model()
-                refit = inference.fit(
-                    chosen, trials.people(chosen), method="variational", covariates=people[["symptom"]]
-                )
-                columns = ["mean", "low", "high"]
-                theirs = refit.effects.set_index("parameter").loc["tau_danger", columns].astype(float)
-                print(
-                    f"Resampled {inside[columns].to_numpy()[0].round(3)}, refitted "
-                    f"{theirs.to_numpy().round(3)}"
-                )
-    print(
-        f"Reliability of tau_danger in the last game: {result.diagnostics['reliability']['tau_danger']:.2f}"
+def fitted_game(rng, method):
+    """The true scores behind the planted parameters, the trials, their fit and its draws."""
+    game = family("asteroids")
+    scores = {name: rng.normal(size=N) for name in PLANTED}
+    truth = game.draw_population(N, rng, scores)
+    trials = Trials(game, game.simulate(game.default_model, game.designs[0], truth, rng))
+    result = fit_trials(trials, method=method)
+    return (
+        scores,
+        trials,
+        result,
+        person_draws(Fits(Task("asteroids", "", trials, game.default_model), result)),
     )
-    for (effect, way), found in pd.concat(rows).groupby(["effect", "way"]):
-        show(way, found, effect)
+
+
+def inside_the_model(people, draws, outcomes):
+    design = build_design(people, Regression(outcomes[0], (("symptom",),)))
+    return hierarchical_effects(draws, people.index, design, outcomes, seed=0)
+
+
+def model(rng, games=10, repeats=4):
+    rows, reliabilities = [], []
+    for _ in range(games):
+        scores, _, result, draws = fitted_game(rng, "variational")
+        reliabilities.append({name: result.diagnostics["reliability"][name] for name in PLANTED})
+        for name, effect, _ in itertools.product(PLANTED, (EFFECT, 0), range(repeats)):
+            people = result.parameters.assign(symptom=correlated(scores[name], effect, rng))
+            rows.append(
+                regress(people, [Regression(name, (("symptom",),))])[0].assign(way="two-step", effect=effect)
+            )
+            rows.append(inside_the_model(people, draws, [name]).assign(way="inside the model", effect=effect))
+    print("Mean reliability:", pd.DataFrame(reliabilities).mean().round(2).to_dict())
+    for (name, effect, way), found in pd.concat(rows).groupby(["outcome", "effect", "way"]):
+        show(f"{name}, {way}", found, effect)
+
+
+def refit(rng):
+    scores, trials, result, draws = fitted_game(rng, "mcmc")
+    people = result.parameters.assign(
+        symptom=correlated(sum(scores.values()) / np.sqrt(2), EFFECT * np.sqrt(2), rng)
+    )
+    exact = fit_trials(trials, covariates=people[["symptom"]]).effects.set_index("parameter")
+    ours = inside_the_model(people, draws, list(exact.index)).set_index("outcome")
+    table = pd.concat({"reweighted": ours[["mean", "sd"]], "refitted": exact[["mean", "sd"]]}, axis=1)
+    print(table.assign(reliability=pd.Series(result.diagnostics["reliability"])).round(3))
 
 
 if __name__ == "__main__":
     with threadpool_limits(1, "blas"):
-        for part in (regressions, pls, model):
+        for part in (regressions, pls, model, refit):
             if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
                 part(np.random.default_rng(0))

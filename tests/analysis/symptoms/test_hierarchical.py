@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from analysis.symptoms.design import Regression, build_design
-from analysis.symptoms.hierarchical import PersonDraws, hierarchical_effects, likelihood_weights
+from analysis.symptoms.hierarchical import PersonDraws, hierarchical_effects
 from analysis.symptoms.regression import posterior
 
 
@@ -15,10 +15,7 @@ def noisy_study(reliability, effect=0.4, n=600):
     seen = truth + np.sqrt(1 / reliability - 1) * rng.normal(size=n)
     values = reliability * seen[:, None] + np.sqrt(1 - reliability) * rng.normal(size=(n, 400))
     people = pd.DataFrame({"symptom": symptom, "estimate": reliability * seen})
-    weights = likelihood_weights(values[..., None], np.zeros((1, 1)), np.ones((1, 1)))
-    return people, PersonDraws(
-        people.index, values[..., None], weights, {"score": values, "minus": -3 * values}
-    )
+    return people, PersonDraws(people.index, values[..., None], {"score": values, "minus": -3 * values})
 
 
 @pytest.mark.parametrize("reliability", [0.4, 0.999])
