@@ -19,6 +19,11 @@ def ess_and_rhat(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return ess, rhat
 
 
+def evenly_spaced(kept: int, wanted: int) -> np.ndarray:
+    """The positions of up to `wanted` draws among `kept`, as far apart as they can be."""
+    return np.linspace(0, kept - 1, min(kept, wanted)).round().astype(int)
+
+
 def _diagnose(draws: np.ndarray) -> np.ndarray:
     half = draws.shape[1] // 2
     halves = np.ascontiguousarray(np.moveaxis(np.concatenate([draws[:, :half], draws[:, -half:]]), -1, 0))

@@ -105,8 +105,11 @@ class Leap:
         chains.log_likelihood[chain, person] = log_likelihood[chain, slot]
 
 
-def plan_leaps(chains: Chains, offsets: np.ndarray, ess: np.ndarray) -> list[Leap]:
-    """One try for everybody, and as many again for the slow, from past `offsets` (draw, parameter, person)."""
+def plan_leaps(chains: Chains, offsets: np.ndarray, ess: np.ndarray, everybody: bool) -> list[Leap]:
+    """As many tries as there are people, given to the slow, and if asked one more for everybody.
+
+    The mixtures are fitted to past `offsets` (draw, parameter, person).
+    """
     count, sd = len(ess), np.exp(chains.frame.log_sd.mean(axis=0))
     points = chains.rng.permutation(offsets).transpose(2, 0, 1)
     pieces = np.split(points, range(PEOPLE_AT_ONCE, count, PEOPLE_AT_ONCE))
@@ -116,5 +119,5 @@ def plan_leaps(chains: Chains, offsets: np.ndarray, ess: np.ndarray) -> list[Lea
     slow = np.searchsorted(need, (np.arange(count) + 0.5) / count * need[-1])
     return [
         Leap(chains.likelihood, Mixture(*(part[tries] for part in parts)), tries)
-        for tries in (np.arange(count), slow)
+        for tries in ((slow, np.arange(count)) if everybody else (slow,))
     ]

@@ -15,7 +15,6 @@ MAX_PERSON_RHAT = 1.05
 MIN_DRAWS, MAX_DRAWS = 250, 1000  # Kept for each chain. Longer runs are thinned.
 WARM_UP, RETUNING = (20, 30, 50, 100), (80, 100)  # Windows, in sweeps
 SLOW = 0.08  # Effective draws a sweep, below which the sampler is given more moves
-LEAP_DRAWS = 150  # From each chain, to fit leaps to
 
 
 @dataclass(frozen=True)
@@ -28,10 +27,6 @@ class Sample:
     converged: bool
     group_diagnostics: tuple[np.ndarray, np.ndarray] | None = None
     person_diagnostics: tuple[np.ndarray, np.ndarray] | None = None
-
-
-def evenly_spaced(kept: int, wanted: int) -> np.ndarray:
-    return np.linspace(0, kept - 1, min(kept, wanted)).round().astype(int)
 
 
 class Trace:
@@ -87,24 +82,13 @@ def sample(
         expected = min(max_sweeps, int(goal * max(shortfall, 1.1)))
         if goal >= review:
             review = 2 * goal
-            if shortfall > 2 and _add_moves(sampler, trace, of_group[0], of_people[0].min(axis=0)):
+            if shortfall > 2 and sampler.reinforce(trace.group, trace.personal, SLOW * goal):
                 sampler.tune(RETUNING, lambda _: None)
                 if not retuned:
                     # Chains this slow had probably not arrived either, so what came before was warm-up.
                     trace, retuned, goal, review = Trace(sampler), True, MIN_DRAWS, MIN_DRAWS
                     continue
         goal = min(expected, goal * 3 // 2)
-
-
-def _add_moves(sampler: Sampler, trace: Trace, group_ess: np.ndarray, person_ess: np.ndarray) -> bool:
-    """Give the sampler help where it is slow, and say whether it was."""
-    slow_group, slow_people = (ess.min() < SLOW * trace.sweeps for ess in (group_ess, person_ess))
-    if slow_group:
-        sampler.add_slide()
-    if slow_people:
-        draws = evenly_spaced(trace.group.shape[1], LEAP_DRAWS)
-        sampler.add_leaps(trace.group[:, draws], trace.personal[:, draws], person_ess)
-    return bool(slow_group or slow_people)
 
 
 def _shortfall(ess: np.ndarray, rhat: np.ndarray, target_ess: float, max_rhat: float) -> float:

@@ -10,8 +10,9 @@ import pandas as pd
 import xarray as xr
 
 from analysis.inference.comparison import Accuracy, pointwise_accuracy
+from analysis.inference.convergence import evenly_spaced
 from analysis.inference.likelihood import CHAINS, Likelihood
-from analysis.inference.mcmc import MIN_DRAWS, Sample, evenly_spaced
+from analysis.inference.mcmc import MIN_DRAWS, Sample
 from analysis.inference.model import Model
 from analysis.inference.population import Group, Population
 from analysis.inference.runtime import in_parallel

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from analysis.inference.convergence import ess_and_rhat, evenly_spaced
 from analysis.inference.leaps import Leap, plan_leaps
 from analysis.inference.likelihood import Likelihood
 from analysis.inference.moves import Chains, GroupMove, Softened
@@ -15,6 +16,7 @@ JUMP_EVERY = 4
 ACCEPTANCE = 0.85  # High, because a rejection reverses the momentum
 MAX_PERSON_STEP = 1.2
 MIN_GROUP_STEP = 0.05  # Below this, rejections come from rounding, which shorter steps do not cure.
+LEAP_DRAWS = 150  # From each chain, to fit leaps to
 SETTLING = 40  # Sweeps at the end of tuning, for the step sizes alone
 
 
@@ -49,17 +51,24 @@ class Sampler:
         self.sweeps += 1
         return acceptance
 
-    def add_slide(self) -> None:
-        """Also move the group with people riding along rigidly, for where the sites mislead."""
-        if len(self.group_moves) == 1:
-            sites = self.chains.frame.sites
+    def reinforce(self, group: np.ndarray, personal: np.ndarray, too_few: float) -> bool:
+        """Add moves wherever these draws have `too_few` effective ones, and say whether any had."""
+        chains = self.chains
+        slow_group = ess_and_rhat(group)[0].min() < too_few
+        if slow_group and len(self.group_moves) == 1:
+            # With blank sites, people slide along rigidly. That helps wherever the real sites mislead.
+            sites = chains.frame.sites
             self.group_moves.append(self._group_move(Sites(0 * sites.precision, 0 * sites.shift)))
 
-    def add_leaps(self, group: np.ndarray, personal: np.ndarray, ess: np.ndarray) -> None:
-        """Fit leaps to past draws, and share them out by each person's effective sample size."""
-        population = self.chains.population
-        offsets = personal - population.split(group).coefficients @ population.design
-        self.leaps = plan_leaps(self.chains, offsets.reshape(-1, *offsets.shape[2:]), ess)
+        # People follow the group, so their own slowness shows in their distance from it.
+        coefficients, design = chains.population.split(group).coefficients, chains.population.design
+        offsets = coefficients.astype(np.float32) @ -design.astype(np.float32)
+        offsets += personal
+        ess = ess_and_rhat(offsets)[0].min(axis=0)
+        if slow_people := ess.min() < too_few:
+            points = np.concatenate(offsets[:, evenly_spaced(offsets.shape[1], LEAP_DRAWS)], dtype=float)
+            self.leaps = plan_leaps(chains, points, ess, len(self.leaps) > 1 or np.median(ess) < 2 * too_few)
+        return bool(slow_group or slow_people)
 
     def tune(self, windows: Sequence[int], progress: Callable[[float], None]) -> None:
         """Adapt step sizes all along, and learn the sites and the group's scale again after each window."""

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.inference_exact [BASELINE.npz]
 
-Reports speed, memory, coverage and recovery. Given the file that `inference_plain` saved on the same machine,
+Reports speed and memory. Given the file that `inference_plain` saved on the same machine,
 it also compares efficiency and posteriors with plain NumPyro.
 """
 
@@ -19,19 +19,6 @@ from analysis.models.asteroids.learning import DEFAULT, RULES
 from tests.benchmarks.inference_data import as_people, study
 
 RULE = RULES[DEFAULT]
-
-
-def report_truth(result, truth):
-    covered = []
-    for name, values in truth.items():
-        low, high = result.draws["posterior"][name].quantile([0.05, 0.95], ["chain", "draw"]).to_numpy()
-        covered.append(np.mean((low < values) & (values < high)))
-    print(
-        f"90% intervals cover {np.mean(covered):.1%}:",
-        *(f"{n} {c:.1%}" for n, c in zip(truth, covered, strict=True)),
-    )
-    truth = truth | {"threat_bias": np.log(truth["tau_danger"] / truth["tau_safe"])}
-    print("Recovery r:", *(f"{n} {np.corrcoef(v, result.people[n])[0, 1]:.3f}" for n, v in truth.items()))
 
 
 def moments(draws):
@@ -66,7 +53,7 @@ def report_baseline(result, seconds, plain):
 
 if __name__ == "__main__":
     jax.config.update("jax_enable_compilation_cache", False)
-    truth, positions = study()
+    positions = study()[1]
     started = time.process_time()
     result = fit(RULE.model, as_people(positions))
     found = result.diagnostics
@@ -74,7 +61,6 @@ if __name__ == "__main__":
     print(f"{seconds:.0f} CPU-seconds, {found.seconds:.0f} on the clock, {found.sweeps} sweeps")
     print(f"Smallest ESS {found.min_ess:.0f} ({found.slowest}); largest group R-hat {found.max_rhat:.3f}")
     print(f"Peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
-    report_truth(result, truth)
     if len(sys.argv) > 1:
         plain = dict(np.load(sys.argv[1]))
         if not np.allclose(plain["positions"], positions, atol=1e-3):

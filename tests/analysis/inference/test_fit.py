@@ -51,7 +51,7 @@ def test_the_seed_decides_the_result_and_progress_only_rises(result):
 
 
 def test_a_fit_that_reaches_its_cap_is_refused():
-    with pytest.raises(NotConvergedError, match="did not converge. After 250 sweeps") as refusal:
+    with pytest.raises(NotConvergedError, match=r"did not converge\. After 250 sweeps") as refusal:
         fit(NORMAL, PEOPLE, target_ess=1500, max_sweeps=250)
     assert not refusal.value.fit.diagnostics.converged
 

@@ -18,7 +18,7 @@ from tests.analysis.inference.toys import NORMAL, noisy
 def test_ess_and_rhat_match_arviz():
     noise = np.random.default_rng(0).standard_t(4, (4, 601))
     series = [signal.lfilter([1], [1, -memory], noise) for memory in (-0.3, 0, 0.6, 0.95)]
-    series += [noise + [[0], [0], [0], [1]], noise * [[1], [1], [1], [3]]]
+    series += [noise + np.c_[[0, 0, 0, 1]], noise * [[1], [1], [1], [3]]]
     ess, rhat = ess_and_rhat(np.dstack(series))
     assert ess == pytest.approx(array_stats.ess(np.array(series)), rel=0.02)
     assert rhat == pytest.approx(array_stats.rhat(np.array(series)), abs=1e-3)
