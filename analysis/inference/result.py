@@ -89,7 +89,7 @@ class Fit:
             max_rhat, max_person_rhat = float(rhat.max()), float(person_rhat.max())
             min_ess = float(min(ess.min(), person_ess.min()))
             if ess.min() <= person_ess.min():
-                name, quantity, covariate = self._labels[ess.argmin()]
+                name, quantity, covariate = self._labels[int(ess.argmin())]
                 slowest = (
                     f"the effect of {covariate} on {name}" if covariate else f"the group {quantity} of {name}"
                 )

@@ -3,7 +3,7 @@
     python -m tests.benchmarks.inference_exact [BASELINE.npz]
 
 Reports speed and memory. Given the file that `inference_plain` saved on the same machine,
-it also compares efficiency and posteriors with plain NumPyro.
+it fits the same people and compares efficiency and posteriors with plain NumPyro.
 """
 
 import resource
@@ -53,7 +53,8 @@ def report_baseline(result, seconds, plain):
 
 if __name__ == "__main__":
     jax.config.update("jax_enable_compilation_cache", False)
-    positions = study()[1]
+    plain = dict(np.load(sys.argv[1])) if sys.argv[1:] else None
+    positions = plain["positions"] if plain else study()[1]
     started = time.process_time()
     result = fit(RULE.model, as_people(positions))
     found = result.diagnostics
@@ -61,8 +62,5 @@ if __name__ == "__main__":
     print(f"{seconds:.0f} CPU-seconds, {found.seconds:.0f} on the clock, {found.sweeps} sweeps")
     print(f"Smallest ESS {found.min_ess:.0f} ({found.slowest}); largest group R-hat {found.max_rhat:.3f}")
     print(f"Peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
-    if len(sys.argv) > 1:
-        plain = dict(np.load(sys.argv[1]))
-        if not np.allclose(plain["positions"], positions, atol=1e-3):
-            sys.exit("The baseline was fitted to other data. Run inference_plain again.")
+    if plain:
         report_baseline(result, seconds, plain)

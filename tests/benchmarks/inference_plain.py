@@ -1,10 +1,11 @@
 """The sticky model in NumPyro as it is usually written: non-centred, float32, NUTS, 2 × (500 + 500).
 
-    python -m tests.benchmarks.inference_plain BASELINE.npz
+    python -m tests.benchmarks.inference_plain BASELINE.npz [PEOPLE]
 
 It is slow, so it saves its draws and CPU time for `inference_exact` to compare against.
 """
 
+import os
 import sys
 import time
 
@@ -45,7 +46,11 @@ def sticky(position, outcomes):
 
 
 if __name__ == "__main__":
-    positions = study()[1]
+    # Importing Wary's simulator changed these settings, and the baseline is to be JAX as it comes.
+    del os.environ["XLA_FLAGS"]
+    jax.config.update("jax_cpu_enable_async_dispatch", True)
+    jax.config.update("jax_enable_compilation_cache", False)
+    positions = study(*map(int, sys.argv[2:]))[1]
     started = time.process_time()
     mcmc = MCMC(NUTS(sticky), num_warmup=500, num_samples=500, num_chains=2, chain_method="sequential")
     mcmc.run(jax.random.key(0), jnp.asarray(positions.T.clip(1e-4, 1 - 1e-4)), jnp.asarray(schedule().T))
