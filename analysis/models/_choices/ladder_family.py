@@ -10,7 +10,8 @@ import pandas as pd
 from analysis.family import Check, Curve, Family, Measure, Player
 from analysis.inference import Data, Model
 from analysis.models._choices import parameters
-from analysis.models._choices.ladders import BIAS, ODDS, Ladders, Rule, pessimism_rules
+from analysis.models._choices.ladders import Ladders, Rule
+from analysis.models._choices.planner import BIAS, ODDS, planners
 from analysis.models._choices.playing import milliseconds, play_all
 from analysis.population import Spread
 from app.steps import Json, Step
@@ -62,7 +63,7 @@ class LadderFamily(Family):
         return trials
 
     def rules(self, ladders: Ladders) -> dict[str, Rule]:
-        return {rule.name: rule for rule in pessimism_rules(ladders)}
+        return {rule.name: rule for rule in planners(ladders)}
 
     # Fitting
 

@@ -9,8 +9,14 @@ from app.errors import WaryError
 
 Rule = TypeVar("Rule")
 
+# Together, these two SDs make one person's w nearly uniform before any data.
 W = Parameter(
-    "w", "How far a person counts on choosing well later: 1 is an optimist, 0 a pessimist", 0, 1, spread=1.5
+    "w",
+    "How far a person counts on choosing well later: 1 is an optimist, 0 a pessimist",
+    0,
+    1,
+    uncertainty=1,
+    spread=1.5,
 )
 BETA = Parameter(
     "beta", "How closely choices follow values (inverse temperature)", 0, typical=2, uncertainty=1

@@ -37,14 +37,14 @@ class Balloons(Ladders):
     def has_size(self) -> bool:
         return self.design in ("paper", "classic")
 
-    def believed_risk(self, values: Values) -> Any:
+    def believed_risk(self, values: Values, rung: Any, risk: Any) -> Any:
         """The design's hazard, for balloons whose mean or maximum is `size` times the true one."""
         if not self.has_size:
-            return self.risk
+            return risk
         size = values["size"] * np.ravel(self.conditions)
         if self.design == "paper":
-            return (1 + erf((self.rung - size) / (designs.PAPER_HAZARD_SD * 2**0.5))) / 2
-        return 1 / jnp.maximum(size - self.rung, 1)
+            return (1 + erf((rung - size) / (designs.PAPER_HAZARD_SD * 2**0.5))) / 2
+        return 1 / jnp.maximum(size - rung, 1)
 
 
 def constant_ladder(risk: float, max_pumps: int) -> Ladder:

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 
 from analysis.inference import Data, Parameter, Values
@@ -10,16 +11,48 @@ from analysis.models._choices.ladders import Ladders, Rule
 from analysis.population import log_uniform, uniform
 
 
+class MeanVariance(Rule):
+    learns = True
+
+    def log_odds(self, values: Values, history: Data) -> Any:
+        return _after(self.ladders.rung, _terms(values, history))
+
+    def log_likelihood(self, values: Values, data: Data) -> Any:
+        terms, last = _terms(values, data), data["last_rung"]
+        held = jax.lax.stop_gradient(terms)
+
+        def up(sums: tuple[Any, ...], rung: Any) -> tuple[tuple[Any, ...], None]:
+            """The log chance of pumping so far, and its slope in each term: one pass, with nothing stored."""
+            log_odds = jnp.where(rung <= last, _after(rung, held), jnp.inf)
+            slope = jax.nn.sigmoid(-log_odds)
+            parts = (jax.nn.log_sigmoid(log_odds), slope, slope * rung, slope * rung**2)
+            return tuple(total + part for total, part in zip(sums, parts, strict=True)), None
+
+        went_on, *slopes = jax.lax.scan(up, (jnp.zeros(len(last)),) * 4, self.ladders.rung)[0]
+        # This adds zero, but gives JAX the gradient.
+        went_on += sum(slope * (term - same) for slope, term, same in zip(slopes, terms, held, strict=True))
+        return went_on - data["stopped"] * _after(last, terms)
+
+
+def _terms(values: Values, history: Data) -> tuple[Any, Any, Any]:
+    """τ·((1 − p) − p·λs + ρ·p(1 − p)·(1 + λs)²) on each balloon, as a quadratic in the pumps so far, s."""
+    pumps, prior = history["earlier_steps"], values["prior_risk"]
+    seen = history["earlier_failures"] / jnp.maximum(pumps, 1)
+    risk = prior - jnp.expm1(-values["learning_rate"] * pumps) * (seen - prior)
+    tau, loss, liking = (
+        values["consistency"],
+        values["loss_aversion"],
+        values["risk_preference"] * risk * (1 - risk),
+    )
+    return tau * (1 - risk + liking), tau * loss * (2 * liking - risk), tau * loss**2 * liking
+
+
+def _after(pumps: Any, terms: tuple[Any, Any, Any]) -> Any:
+    return terms[0] + pumps * (terms[1] + pumps * terms[2])
+
+
 @cache
 def ewmv_rule(ladders: Ladders) -> Rule:
-    def log_odds(values: Values, history: Data) -> Any:
-        pumps, prior = history["earlier_steps"], values["prior_risk"]
-        seen = history["earlier_failures"] / jnp.maximum(pumps, 1)
-        risk = prior - jnp.expm1(-values["learning_rate"] * pumps) * (seen - prior)
-        loss = values["loss_aversion"] * ladders.rung
-        variance = risk * (1 - risk) * (1 + loss) ** 2
-        return values["consistency"] * (1 - risk - risk * loss + values["risk_preference"] * variance)
-
     # Risks, and the weight that a variance can bear, scale with how many pumps a balloon takes.
     lifetime = float((ladders.open * (1 - ladders.risk)).cumprod(axis=0).sum(axis=0).mean()) + 1
     risk, rate, weight = 0.7 / lifetime, 0.05 / lifetime, 0.5 / lifetime
@@ -40,4 +73,4 @@ def ewmv_rule(ladders: Ladders) -> Rule:
         "consistency": log_uniform(4, 16),
     }
     description = "Learns the risk, and weighs the next pump's mean and variance"
-    return Rule("ewmv", description, ladders, parameters, population, log_odds, learns=True)
+    return MeanVariance("ewmv", description, ladders, parameters, population)

@@ -9,7 +9,8 @@ import pandas as pd
 
 from analysis.family import Curve, Measure
 from analysis.models._choices.ladder_family import MEASURES, LadderFamily
-from analysis.models._choices.ladders import SIZE, Ladders, Rule
+from analysis.models._choices.ladders import Ladders, Rule
+from analysis.models._choices.planner import SIZE
 from analysis.models.bart import reading
 from analysis.models.bart.balloons import CONDITIONS, SERVED, Balloons, balloons, balloons_of
 from analysis.models.bart.ewmv import ewmv_rule

@@ -56,19 +56,16 @@ class FreeChoiceFamily(Family):
         return {name: rule.model for name, rule in RULES.items()}
 
     def people(self, trials: pd.DataFrame, model: Model) -> dict[str, Data]:
-        columns = {"present": np.ones(len(trials)), "free": trials.free, "took_a": trials.arm == "a"}
+        columns = {"same_block": _in_block(trials) > 0, "free": trials.free, "took_a": trials.arm == "a"}
         for arm in ARMS:
             reward = trials[f"reward_{arm}"]
             columns |= {f"shown_{arm}": reward.notna(), f"reward_{arm}": reward.fillna(0)}
-        table, places = np.array(list(columns.values()), dtype=float), np.array(_places(trials))
-        people: dict[str, Data] = {}
-        for person, rows in trials.groupby("participant", sort=False).indices.items():
-            laid_out = np.zeros((len(table), *places[:, rows].max(axis=1) + 1))
-            laid_out[:, *places[:, rows]] = table[:, rows]
-            data = dict(zip(columns, laid_out, strict=True))
-            observed = np.stack([data.pop("present"), data["free"]]) > 0
-            people[person] = data | {"observed": observed}
-        return people
+        arrays = {name: column.to_numpy(float) for name, column in columns.items()}
+        arrays["observed"] = np.stack([np.full(len(trials), True), trials.free == 1])
+        return {
+            person: {name: array[..., rows] for name, array in arrays.items()}
+            for person, rows in trials.groupby("participant", sort=False).indices.items()
+        }
 
     def describe(self, trials: pd.DataFrame) -> pd.DataFrame:
         gap = (trials.mean_a - trials.mean_b).fillna(0)
@@ -83,14 +80,14 @@ class FreeChoiceFamily(Family):
         return _free_choices(trials, self.latents(trials, fit).p_free).add_prefix("predicted_")
 
     def latents(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
-        where = (fit.people.index.get_indexer(trials.participant), *_places(trials))
+        where = (fit.people.index.get_indexer(trials.participant), trials.groupby("participant").cumcount())
         held = {name: values[where] for name, values in fit.latents.items() if values.ndim == len(where)}
         return trials[["participant", "block", "trial"]].assign(**held)
 
     def curves(self, trials: pd.DataFrame, fit: "Fit") -> list[Curve]:
         if "p_free" not in fit.latents:
             return []
-        predicted, trial = self.latents(trials, fit).p_free, _places(trials)[0] + 1
+        predicted, trial = self.latents(trials, fit).p_free, _in_block(trials) + 1
 
         def curve(panel: str, x_label: str, x: pd.Series) -> Curve:
             means = pd.DataFrame({"observed": trials.free, "predicted": predicted}).groupby(x).mean()
@@ -160,10 +157,9 @@ def _outcome(last: Json) -> dict[str, float]:
     return trial
 
 
-def _places(trials: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-    """Each trial's place in its block, and its block's place among that person's, from 0."""
-    place = trials.groupby(["participant", "block"]).cumcount()
-    return place, (place == 0).groupby(trials.participant).cumsum() - 1
+def _in_block(trials: pd.DataFrame) -> pd.Series:
+    """Each trial's place in its block, from 0."""
+    return trials.groupby(["participant", "block"]).cumcount()
 
 
 def _even(trials: pd.DataFrame) -> pd.Series:

@@ -60,7 +60,7 @@ def learn(values: Values, q: Q, trial: Mapping[str, Any]) -> Q:
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """The model with some parameters `fixed`. Data are (trial, block); `observed` is (2, trial, block)."""
+    """The model with some parameters `fixed`. `observed` is (2, trial): each trial's two choices."""
 
     name: str
     description: str
@@ -72,11 +72,14 @@ class Rule:
         return Model(self.name, free, self._log_likelihood, self._latents, self.description)
 
     def _replay(self, values: Values, data: Data, keep: Any) -> Any:
-        """`keep(values, q)` before each trial. Blocks are independent, so they run side by side."""
+        """`keep(values, q)` before each trial."""
         values = {**values, **self.fixed}
-        start = Q(*(jnp.zeros(data["free"].shape[1]) for _ in Q._fields))
-        trials = {name: data[name] for name in TRIAL}
-        return jax.lax.scan(lambda q, trial: (learn(values, q, trial), keep(values, q)), start, trials)[1]
+
+        def step(q: Q, trial: Data) -> tuple[Q, Any]:
+            q = Q(*(trial["same_block"] * value for value in q))
+            return learn(values, q, trial), keep(values, q)
+
+        return jax.lax.scan(step, Q(), {name: data[name] for name in ("same_block", *TRIAL)})[1]
 
     def _log_likelihood(self, values: Values, data: Data) -> Any:
         taken = jnp.stack([data["free"], data["took_a"]])

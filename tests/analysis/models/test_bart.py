@@ -1,10 +1,11 @@
+import jax
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
 
 from analysis.fitting import fit, load_trials
-from analysis.models._choices.ladders import advantage
+from analysis.models._choices.planner import planners
 from analysis.models.bart import FAMILY
 from analysis.pessimism import chain, solve
 from analysis.recovery import simulate
@@ -37,7 +38,7 @@ def chances(trials, model, values):
 @pytest.mark.parametrize("w", [0.0, 0.6, 1.0])
 def test_values_are_those_of_the_general_solver_on_the_served_ladders(design, w):
     ladders = FAMILY.served_ladders(design)
-    ours = np.asarray(advantage(ladders, PLANNER | {"w": w}))
+    ours = np.asarray(planners(ladders)[0].log_odds(PLANNER | {"w": w, "beta": 1.0, "bias": 0.0}, {}))
     for kind, ladder in enumerate(ladders.kinds):
         solved = solve(chain(ladder.pots, ladder.risks, losses=0.5 * np.array(ladder.pots[:-1])), w)
         expected = [solved[s, "go"] - solved[s, "stop"] for s in range(ladder.top)]
@@ -46,9 +47,10 @@ def test_values_are_those_of_the_general_solver_on_the_served_ladders(design, w)
 
 def test_size_scales_the_believed_balloon():
     paper, classic = (
-        FAMILY.served_ladders(name).believed_risk({"size": 0.75}) for name in ("paper", "classic")
+        FAMILY.served_ladders(name).believed_risk({"size": 0.75}, np.arange(128)[:, None], None)
+        for name in ("paper", "classic")
     )
-    assert np.asarray(paper[:, 0]) == pytest.approx(paper_ladder(12).risks, abs=1e-6)
+    assert np.asarray(paper[:19, 0]) == pytest.approx(paper_ladder(12).risks, abs=1e-6)
     assert np.asarray(classic[:, 0]) == pytest.approx([*classic_ladder(96).risks, *[1] * 32])
 
 
@@ -85,6 +87,19 @@ def test_ewmv_learns_from_earlier_balloons_of_the_same_kind_only():
     assert chances(load_trials(frame, "bart", max_pumps="most"), "ewmv", LEARNER) == pytest.approx(
         expected, rel=1e-5
     )
+
+
+def test_ewmv_gives_the_gradient_of_its_likelihood():
+    trials = balloons([(3, 1), (0, 0), (5, 0)], max_pumps=12)
+    model = trials.model("ewmv")
+    data = trials.people(model)["p"]
+
+    def total(values):
+        return model.log_likelihood(values, data).sum()
+
+    for name, slope in jax.grad(total)(LEARNER).items():
+        rise = total(LEARNER | {name: LEARNER[name] + 0.002}) - total(LEARNER | {name: LEARNER[name] - 0.002})
+        assert slope == pytest.approx(rise / 0.004, rel=0.01)
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def chances(name, values):
     model = trials.model(name)
     data = trials.people(model)["p"]
     each = np.exp(model.log_likelihood(values, data))
-    return [each[stage].T[data["observed"][stage].T] for stage in (0, 1)]
+    return [each[stage, data["observed"][stage]] for stage in (0, 1)]
 
 
 def test_a_short_game_by_hand():

@@ -1,0 +1,106 @@
+"""Pessimistic planning on ladders."""
+
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+
+from analysis.inference import Data, Parameter, Values
+from analysis.models._choices.ladders import Ladders, Rule
+from analysis.models._choices.parameters import BETA, W
+from analysis.pessimism.beliefs import mixture
+from analysis.population import log_uniform, uniform
+
+# Choices mostly show the product odds·(1 + λ). With both factors log-normal, that ridge is straight. They
+# can't show which of these four differs between people, so the priors on the SDs are firm.
+LOSS_AVERSION = Parameter(
+    "loss_aversion",
+    "What failing costs beyond the pot, in pots. Read it together with w",
+    -1,
+    typical=1,
+    uncertainty=0.5,
+    spread=0.35,
+    firmness=40,
+)
+BIAS = Parameter("bias", "A leaning to go on, whatever the values (log odds)", typical=0.5, firmness=20)
+ODDS = Parameter(
+    "odds",
+    "Believed odds of failing, over the true odds",
+    0,
+    typical=1,
+    uncertainty=0.3,
+    spread=0.3,
+    firmness=40,
+)
+SIZE = Parameter(
+    "size",
+    "Believed size of the balloons, over the true size",
+    0,
+    typical=1,
+    uncertainty=0.2,
+    spread=0.2,
+    firmness=20,
+)
+# A population that overrates the odds looks like one that underrates the size, so only size may do so.
+ODDS_BESIDE_SIZE = replace(ODDS, uncertainty=0.05)
+POPULATION = {
+    "w": uniform(0, 1),
+    "loss_aversion": uniform(0, 2),
+    "beta": log_uniform(0.5, 5),
+    "bias": uniform(-1, 2),
+    "odds": log_uniform(0.5, 2),
+    "size": uniform(0.7, 1.3),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Planner(Rule):
+    """Values do not depend on the history, so they are worked out once for all trials of a kind."""
+
+    fixed: Values
+    learns = False
+
+    def log_odds(self, values: Values, history: Data) -> Any:
+        """β·(Q(go) − Q(stop)) + bias, worked back from the top of each ladder."""
+        ladders, kinds = self.ladders, len(self.ladders.kinds)
+        # With the values copied for each kind, and all arithmetic in the loop, gradients need no slow sums.
+        values = {name: jnp.full(kinds, value) for name, value in {**values, **self.fixed}.items()}
+
+        @partial(jax.checkpoint, prevent_cse=False)
+        def back(prospect: Any, stakes: Any) -> tuple[Any, Any]:
+            """`prospect` is what the rung above is worth beyond its pot."""
+            rung, is_open, pot, gain, risk = stakes
+            risk = ladders.believed_risk(values, rung, risk)
+            risk = values["odds"] * risk / (1 - risk + values["odds"] * risk)
+            edge = is_open * (1 - risk) * (gain + prospect) - risk * (1 + values["loss_aversion"]) * pot
+            best = jnp.maximum(edge, 0)
+            return mixture(values["w"], best, edge - best), values["beta"] * edge + values["bias"]
+
+        stakes = (ladders.rung, ladders.open, ladders.pot, ladders.gain, ladders.risk)
+        return jax.lax.scan(back, jnp.zeros(kinds), stakes, reverse=True)[1]
+
+    def log_likelihood(self, values: Values, data: Data) -> Any:
+        def up(reached: Any, log_odds: Any) -> tuple[Any, Any]:
+            went_on = reached + jax.nn.log_sigmoid(log_odds)
+            return went_on, jnp.stack([went_on, went_on - log_odds])
+
+        endings = jax.lax.scan(up, jnp.zeros(len(self.ladders.kinds)), self.log_odds(values, data))[1]
+        return endings[data["last_rung"], data["stopped"].astype(int), data["kind"]]
+
+
+@cache
+def planners(ladders: Ladders) -> tuple[Planner, Planner]:
+    """The pessimism model, and the same with w = 1."""
+    belief = (ODDS_BESIDE_SIZE, SIZE) if ladders.has_size else (ODDS,)
+    every = (replace(W, firmness=20), LOSS_AVERSION, BETA, BIAS, *belief)
+
+    def planner(name: str, description: str, **fixed: float) -> Planner:
+        free = tuple(parameter for parameter in every if parameter.name not in fixed)
+        return Planner(name, description, ladders, free, {p.name: POPULATION[p.name] for p in free}, fixed)
+
+    return (
+        planner("pessimism", "Plans ahead, trusting later choices only with weight w"),
+        planner("no-pessimism", "Plans ahead, trusting later choices fully (w = 1)", w=1.0),
+    )
