@@ -113,7 +113,7 @@ def fit_task(task: Task, folder: Path, method: str, compare: str, seed: int, ann
     """Fit the chosen model by `method`. Rivals are screened variationally, and the leaders refitted."""
     fitter, fits = Fitter(task, folder, seed, announce), Fits(task)
 
-    def contest(models: list[str], by: str) -> list[str]:
+    def contest(models: list[str], by: str) -> None:
         accuracies = {}
         for model in dict.fromkeys([task.model, *models]):
             found, result, accuracy = fitter.run(model, by, in_full=(model, by) == (task.model, method))
@@ -121,15 +121,20 @@ def fit_task(task: Task, folder: Path, method: str, compare: str, seed: int, ann
             fits.result = result or fits.result
             if accuracy is not None:
                 accuracies[model] = accuracy
-        if len(accuracies) < 2:
-            return list(accuracies)
-        fits.comparisons[by] = inference.compare(accuracies)
-        return list(fits.comparisons[by].model)
+        if len(accuracies) > 1:
+            fits.comparisons[by] = inference.compare(accuracies)
 
     models = [] if compare == "none" else list(task.trials.models())
     if method == "mcmc" and compare == "leaders" and len(models) > LEADERS:
-        ranked = contest(models, "variational")
-        # A model that the approximation could not fit has not been shown to lose.
-        models = ranked[:LEADERS] + [model for model in models if model not in ranked]
+        contest(models, "variational")
+        if (screen := fits.comparisons.get("variational")) is not None:
+            # A model that the approximation could not fit has not been shown to lose.
+            models = leaders(screen) + [model for model in models if model not in set(screen.model)]
     contest(models, method)
     return fits
+
+
+def leaders(table: pd.DataFrame) -> list[str]:
+    """The best few, and one more if it is not clearly worse than the best."""
+    close = table.waic_difference < 2 * table.waic_difference_se
+    return list(table.model[close | (table.index < LEADERS)])[: LEADERS + 1]

@@ -76,7 +76,8 @@ def regression_text(results: Results) -> Iterator[str]:
         yield (
             f"We ran {count(len(results.regressions), 'Bayesian linear regression')} on standardised "
             f"variables, with {regression.PRIORS}, and report the means and 95% highest posterior density "
-            "intervals (HPDIs) of the exact posteriors. Each used its complete cases."
+            "intervals (HPDIs) of the exact posteriors. Each used its complete cases, but for missing "
+            "categories of a covariate, which took the sample mean."
         )
     if len(main):
         models = dict.fromkeys(map(lower_first, main.model))

@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.fitting.run import POOR_RELIABILITY
 from analysis.pipeline.effects import AGREEMENT
 from analysis.pipeline.run import Results
 from analysis.report.words import (
@@ -95,7 +94,10 @@ def finding(results: Results, row: Any) -> Finding:
         inside = interval(row.hierarchical_mean, row.hierarchical_low, row.hierarchical_high)
         evidence += f" Allowing for measurement error: {inside}."
     if measure.unreliable:
-        evidence += f" {LOW_RELIABILITY} Low reliability ({number(measure.reliability)})."
+        evidence += (
+            f" {LOW_RELIABILITY} Low reliability ({number(measure.reliability)}): the link may belong to "
+            "another of the model's parameters."
+        )
     return Finding(standing(row.p, row.p_holm), claim, evidence)
 
 
@@ -108,10 +110,10 @@ def findings(results: Results, effects: pd.DataFrame) -> list[Finding]:
 
 
 def comparison_verdict(table: pd.DataFrame, chosen: str) -> str:
-    best, second = table.iloc[0], table.iloc[1]
-    decisive = second.waic_difference > 2 * second.waic_difference_se
+    best, others = table.iloc[0], table.iloc[1:]
+    close = others.model[others.waic_difference <= 2 * others.waic_difference_se]
     text = f"{best.model} model predicted behaviour best"
-    text += "." if decisive else f", but not clearly better than {second.model}."
+    text += f", but not clearly better than {joined(close)}." if len(close) else "."
     return (
         text if best.model == chosen else f"{text} Estimates come from {chosen}, which was chosen beforehand."
     )
@@ -175,9 +177,9 @@ def cautions(results: Results) -> Iterator[str]:
         weak = {m.label: m for m in results.measures.values() if m.task is task and m.unreliable}
         named = [m for m in weak.values() if m in outcomes or m.name in task.family.outcomes]
         if named:
-            listed = joined(f"{lower_first(m.label)} ({number(m.reliability)})" for m in named)
+            listed = joined(f"{number(m.reliability)} for {lower_first(m.label)}" for m in named)
             yield (
-                f"{task.title}: reliability is below {POOR_RELIABILITY} for {listed}. The data say little "
+                f"{task.title}: reliability is only {listed}. The data say little "
                 f"about how people differ there, and such effects are marked {LOW_RELIABILITY}."
             )
         for check in fits.result.checks.itertuples() if fits.result else ():

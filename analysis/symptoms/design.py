@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 Term = tuple[str, ...]  # one column, or several for an interaction
 
@@ -57,10 +58,13 @@ def contrasts(name: str, values: pd.Categorical, notes: list[str]) -> dict[str, 
 
     Centring keeps a main effect the average over categories when an interaction is added.
     """
-    counts = np.bincount(values.codes, minlength=len(values.categories))
+    given = values.codes >= 0
+    if not given.all():
+        notes.append(f"People who gave no {name} were kept, at the sample's average.")
+    counts = np.bincount(values.codes[given], minlength=len(values.categories))
     order = np.arange(len(counts)) if values.ordered else np.argsort(-counts, kind="stable")
     members = {str(values.categories[i]): values.codes == i for i in order if counts[i] >= SMALLEST_CATEGORY}
-    rare = counts[values.codes] < SMALLEST_CATEGORY
+    rare = np.isin(values.codes, np.flatnonzero(counts < SMALLEST_CATEGORY))
     if rare.sum() >= SMALLEST_CATEGORY:
         members[POOLED] = rare
         notes.append(f"Categories of {name} with fewer than {SMALLEST_CATEGORY} people were pooled.")
@@ -81,7 +85,7 @@ def contrasts(name: str, values: pd.Categorical, notes: list[str]) -> dict[str, 
 
 def encode(column: pd.Series, rows: np.ndarray, notes: list[str]) -> dict[str, np.ndarray]:
     name = str(column.name)
-    if pd.api.types.is_numeric_dtype(column):
+    if is_numeric_dtype(column):
         values = column.to_numpy(float)[rows]
         encoded = {name: standardise(values)} if varies(values) else {}
     else:
@@ -94,7 +98,7 @@ def encode(column: pd.Series, rows: np.ndarray, notes: list[str]) -> dict[str, n
 def usable_rows(
     columns: dict[str, pd.Series], regression: Regression, notes: list[str]
 ) -> tuple[np.ndarray, list[Term]]:
-    """Complete cases, after giving up any covariate that would cost too many people."""
+    """Complete cases, after giving up any covariate that too many lack. A missing category costs nobody."""
     known = {name: ~pd.isna(column.array) for name, column in columns.items()}
 
     def complete(terms: list[Term]) -> np.ndarray:
@@ -109,7 +113,8 @@ def usable_rows(
         else:
             name = ":".join(term)
             notes.append(f"{name} was left out: over {1 - COVARIATE_COVERAGE:.0%} of people lack it.")
-    rows = complete(needed + covariates)
+    numeric = [(name,) for term in covariates for name in term if is_numeric_dtype(columns[name])]
+    rows = complete(needed + numeric)
     if rows.sum() < eligible.sum():
         notes.append("People with a missing covariate were left out.")
     return rows, covariates

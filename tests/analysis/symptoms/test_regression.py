@@ -79,6 +79,14 @@ def test_a_tiny_category_keeps_its_people_and_gets_no_coefficient():
     assert "sample's average" in table.notes.iloc[0]
 
 
+def test_declining_to_give_a_sex_costs_nobody_their_place():
+    people = sample()
+    people.loc[:7, "sex"] = None
+    table = fitted(people)
+    assert list(table.index) == ["age", "sex[male vs female]", "x"]
+    assert table.n.iloc[0] == 200
+
+
 def test_tiny_categories_are_pooled_when_together_they_are_enough():
     people = sample()
     people.loc[:5, "sex"] = ["intersex", "unsaid"] * 3
