@@ -1,17 +1,19 @@
 """Stored protocols, and which of them new arrivals get."""
 
 import time
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from flask import current_app
+from sqlalchemy import select
 
 from app.database import lock_study, study_folder, the_study
 from app.errors import WaryError
 from app.study.loading import load_protocol
 from app.study.protocol import Protocol
 from app.study.readiness import problems
-from app.tables import ProtocolRow, Study, db
+from app.tables import Claim, ProtocolRow, Run, Study, db
 
 NOT_MATERIALS = (".sqlite", "-wal", "-shm", ".log", ".lock")
 
@@ -22,8 +24,23 @@ def stored_protocol(protocol_id: str) -> Protocol:
     return Protocol.model_validate_json(db.session.get_one(ProtocolRow, protocol_id).content)
 
 
+def broken_promises(protocol: Protocol, study: Study) -> list[str]:
+    """Payment lists hold bare amounts, so everyone on them must have been promised the same currency."""
+    promised = study.protocol_id and stored_protocol(study.protocol_id).details.pay.currency
+    if promised in (None, protocol.details.pay.currency) or not any(
+        db.session.scalar(select(table.kind).filter_by(kind="live").limit(1)) for table in (Run, Claim)
+    ):
+        return []
+    return [
+        f"study.toml: live participants have been promised {promised}, so pay.currency can't change. "
+        f'Put back currency = "{promised}", or start a new study for the other currency.'
+    ]
+
+
 def adopt(protocol: Protocol, study: Study) -> None:
     """Give new arrivals this protocol. The caller holds the study's lock, and commits."""
+    if broken := broken_promises(protocol, study):
+        raise WaryError("\n".join(broken))
     if study.status == "live" and (found := problems(protocol)):
         raise WaryError("The study is not ready to be live:\n" + "\n".join(f"- {line}" for line in found))
     if not db.session.get(ProtocolRow, protocol.id):
@@ -46,7 +63,8 @@ def adopt_folder() -> None:
 
 def current_protocol() -> tuple[str, Protocol]:
     """The protocol for new arrivals and its stored id. A mistaken edit leaves the last good one in force."""
-    files = _file_versions(study_folder())
+    # An edit that a live study refused may do for a pilot, so the status counts as a change too.
+    files = the_study().status, _file_versions(study_folder())
     if files != current_app.config.get("STUDY_FILES"):
         try:
             adopt_folder()
@@ -60,9 +78,9 @@ def current_protocol() -> tuple[str, Protocol]:
 
 
 def _file_versions(folder: Path) -> set[tuple[Path, int]]:
-    paths = [*folder.glob("*.*"), *folder.glob("*/*.*")]
-    return {
-        (path, path.stat().st_mtime_ns)
-        for path in paths
-        if not path.name.endswith(NOT_MATERIALS) and path.is_file()
-    }
+    versions = set()
+    for path in (*folder.glob("*.*"), *folder.glob("*/*.*")):
+        if not path.name.endswith(NOT_MATERIALS):
+            with suppress(FileNotFoundError):  # an editor's or a backup's temporary file
+                versions.add((path, path.stat().st_mtime_ns))
+    return versions

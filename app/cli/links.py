@@ -19,6 +19,7 @@ def command(study: Path, url: str, every: bool) -> None:
     for link in found:
         click.secho(link.label + ("" if link.accepted else " (not in study.toml's recruiter)"), bold=True)
         exits = [
-            (f"  {way.outcome}", "  ".join(filter(None, (way.code, way.url))) or "–") for way in link.exits
+            (f"  {outcome}", "  ".join(filter(None, (way.code, way.url))) or "–")
+            for outcome, way in link.exits.items()
         ]
         echo_columns([("  Study link", link.entry), ("  Pilot link", link.pilot), *exits])

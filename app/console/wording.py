@@ -12,13 +12,19 @@ from app.management import launch, log
 from app.protocols import current_protocol
 from app.questionnaires import preview, sheet, wording
 from app.questionnaires.steps import instruments_of
+from app.study.loading import load_protocol
 from app.tables import db
 
 blueprint = Blueprint("wording", __name__, url_prefix="/wording")
 
 
 def _asked() -> list[str]:
-    return instruments_of([plan.build() for plan in current_protocol()[1].all_plans])
+    """From the files, since a live study takes up a new questionnaire only once it has wording."""
+    try:
+        protocol = load_protocol(study_folder())
+    except WaryError:
+        protocol = current_protocol()[1]
+    return instruments_of([plan.build() for plan in protocol.all_plans])
 
 
 @blueprint.route("", methods=["GET", "POST"])

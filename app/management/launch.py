@@ -1,19 +1,18 @@
 """Opening and closing a study, and the links that lead in and out of it."""
 
 from dataclasses import dataclass
-from typing import get_args
 from urllib.parse import urlencode
 
 from app.database import lock_study, study_folder, the_study
 from app.errors import WaryError
 from app.management import log
 from app.participant.entry import recruitment_link
-from app.protocols import adopt, current_protocol
-from app.recruiters import RECRUITERS, Outcome
+from app.participant.exits import Exit, exit_for
+from app.protocols import adopt, broken_promises, current_protocol
+from app.recruiters import RECRUITERS, Arrival, Outcome
 from app.study.loading import load_protocol
 from app.study.protocol import Protocol
 from app.study.readiness import problems
-from app.study.schema import Details
 from app.tables import StudyStatus, db
 
 STATUSES: dict[StudyStatus, str] = {
@@ -57,15 +56,10 @@ def readiness() -> Readiness:
         edited = load_protocol(study_folder())
     except WaryError as error:
         return Readiness([line.removeprefix("- ") for line in str(error).splitlines()], refused=True)
+    if broken := broken_promises(edited, the_study()):
+        return Readiness(broken, refused=True)
     found = problems(edited)
     return Readiness(found, refused=bool(found) and edited.id != in_force and the_study().status == "live")
-
-
-@dataclass(frozen=True)
-class Exit:
-    outcome: str
-    code: str
-    url: str | None
 
 
 @dataclass(frozen=True)
@@ -75,7 +69,7 @@ class Links:
     accepted: bool  # whether study.toml lists this recruiter
     entry: str
     pilot: str
-    exits: list[Exit]
+    exits: dict[str, Exit]  # by the outcome's label
 
 
 def links(base_url: str) -> list[Links]:
@@ -88,17 +82,10 @@ def links(base_url: str) -> list[Links]:
             name in details.recruiter,
             recruitment_link(base_url, name),
             recruitment_link(base_url, name, pilot=True),
-            [_exit(name, details, outcome) for outcome in get_args(Outcome)],
+            {label: exit_for(details, Arrival(name, "ID"), outcome) for outcome, label in OUTCOMES.items()},
         )
         for name in dict.fromkeys([*details.recruiter, *RECRUITERS])
     ]
-
-
-def _exit(name: str, details: Details, outcome: Outcome) -> Exit:
-    recruiter = RECRUITERS[name]
-    return Exit(
-        OUTCOMES[outcome], recruiter.code(details, outcome), recruiter.exit_url(details, outcome, "ID")
-    )
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from app.errors import WaryError
 from app.management.payees import Payee, payees
-from app.protocols import stored_protocol
+from app.participant.exits import exit_of
 from app.runs import entries_of, plans_of, step_of
 from app.steps import Json
 from app.tables import Run, db
@@ -129,9 +129,10 @@ def _differences(theirs: Submission, payee: Payee | None, run: Run | None) -> It
         return
     if REVOKED in (theirs.age.upper(), theirs.sex.upper()):
         yield "revoked", status
-    code = stored_protocol(run.protocol_id).details.codes.completed
-    if submitted and payee.complete and theirs.code and theirs.code.upper() != code.upper():
-        yield "code", f"{theirs.code} on Prolific; {code} here"
+    if submitted and payee.complete and theirs.code:
+        ours = exit_of(run)
+        if theirs.code.upper() not in (ours.code.upper(), ours.earlier_code.upper()):
+            yield "code", f"{theirs.code} on Prolific; {ours.code} here"
     if theirs.submission_id and payee.session_id and theirs.submission_id.lower() != payee.session_id.lower():
         yield "submission", f"{theirs.submission_id} on Prolific; {payee.session_id} here"
     answers = _demographics(run)

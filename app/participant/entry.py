@@ -11,7 +11,7 @@ from app.errors import WaryError
 from app.participant.access import fingerprint, remember, remembered_run, same_secret, signature, unsign
 from app.participant.admission import Ticket, add_run, require_room
 from app.participant.codes import tidy_code
-from app.participant.pages import exit_page
+from app.participant.exits import exit_for
 from app.protocols import current_protocol, stored_protocol
 from app.recruiters import MTURK_PREVIEW, RECRUITERS, Arrival, Outcome, read_link
 from app.responses import Refusal
@@ -49,7 +49,7 @@ def arrive() -> ResponseReturnValue:
     kind: RunKind = "simulated" if seed else _kind_of(arrival, details)
     ticket = Ticket(arrival=arrival, kind=kind, protocol_id=protocol_id, seed=int(seed) if seed else None)
     if run := _earlier_run(ticket, details):
-        return _welcome_back(run)
+        return _welcome_back(run, anonymous=not arrival.person_id)
     require_room(ticket, the_study())
     return _consent_page(ticket)
 
@@ -64,8 +64,9 @@ def _earlier_run(ticket: Ticket, details: Details) -> Run | None:
     """The run that this visitor has shown to be theirs. An ID alone shows nothing."""
     arrival, in_cookie = ticket.arrival, remembered_run()
     if not arrival.person_id:
-        # A researcher who piloted in this browser is still new to the live study, and the other way round.
-        return in_cookie if in_cookie and in_cookie.kind == ticket.kind else None
+        # Whoever has finished a pilot in this browser is still new to the live study.
+        piloted = in_cookie and in_cookie.kind == "pilot" and in_cookie.status != "in_progress"
+        return None if piloted and ticket.kind != "pilot" else in_cookie
     known = db.session.scalar(
         select(Identity).filter_by(recruiter=arrival.recruiter, person_id=arrival.person_id)
     )
@@ -90,10 +91,9 @@ def _refuse_if_withdrawn(arrival: Arrival, details: Details) -> None:
         raise Refusal(403, "withdrawn", "This ID has left the study", message, contact=details.contact)
 
 
-def _welcome_back(run: Run) -> ResponseReturnValue:
+def _welcome_back(run: Run, anonymous: bool) -> ResponseReturnValue:
     # A page, not a redirect: browsers may withhold cookies along a redirect that began on another site.
     protocol = stored_protocol(run.protocol_id)
-    anonymous = db.session.get(Identity, run.id) is None
     page = render_template("participant/welcome_back.html", protocol=protocol, run=run, anonymous=anonymous)
     return remember(make_response(page), run)
 
@@ -129,7 +129,9 @@ def consent() -> ResponseReturnValue:
 @blueprint.post("/leave/<any(no_consent, wrong_device):outcome>")
 def leave(outcome: Outcome) -> str:
     ticket = Ticket.verified(request.form.get("ticket", ""))
-    return exit_page(stored_protocol(ticket.protocol_id), ticket.arrival, outcome)
+    protocol = stored_protocol(ticket.protocol_id)
+    way_out = exit_for(protocol.details, ticket.arrival, outcome)
+    return render_template("participant/exit.html", protocol=protocol, exit=way_out)
 
 
 @blueprint.route("/resume", methods=["GET", "POST"])

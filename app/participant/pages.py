@@ -7,13 +7,13 @@ from flask.typing import ResponseReturnValue
 
 from app.database import the_study
 from app.participant.access import remembered_run, run_token
+from app.participant.exits import exit_of
 from app.protocols import current_protocol, stored_protocol
-from app.recruiters import RECRUITERS, Arrival, Outcome
 from app.responses import Refusal, markdown
 from app.runs import plans_of, step_of
 from app.steps import Json
 from app.study.protocol import AnyStep, Protocol
-from app.tables import Identity, Run, db
+from app.tables import Run
 
 blueprint = Blueprint("pages", __name__, url_prefix="/run/<pseudonym>")
 
@@ -96,20 +96,5 @@ def finish(pseudonym: str) -> ResponseReturnValue:
     run = own_run(pseudonym)
     if run.status == "in_progress":
         return redirect(url_for(".current", pseudonym=pseudonym))
-    identity = db.session.get(Identity, run.id)
-    arrival = Arrival(identity.recruiter, identity.person_id) if identity else Arrival()
-    outcome: Outcome = "completed" if run.status == "complete" else "screened_out"
-    return exit_page(stored_protocol(run.protocol_id), arrival, outcome, run)
-
-
-def exit_page(protocol: Protocol, arrival: Arrival, outcome: Outcome, run: Run | None = None) -> str:
-    recruiter = RECRUITERS[arrival.recruiter]
-    return render_template(
-        "participant/exit.html",
-        protocol=protocol,
-        run=run,
-        outcome=outcome,
-        platform=recruiter.label if arrival.person_id else None,
-        code=recruiter.code(protocol.details, outcome),
-        exit_url=recruiter.exit_url(protocol.details, outcome, arrival.person_id),
-    )
+    protocol = stored_protocol(run.protocol_id)
+    return render_template("participant/exit.html", protocol=protocol, run=run, exit=exit_of(run))

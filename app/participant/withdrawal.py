@@ -7,10 +7,10 @@ from sqlalchemy import or_, select
 from app.management.withdrawal import erase
 from app.participant.access import remember, remembered_run
 from app.participant.codes import tidy_code
+from app.participant.exits import exit_of
 from app.participant.pages import own_run
 from app.protocols import current_protocol, stored_protocol
-from app.recruiters import RECRUITERS, Outcome
-from app.tables import Identity, Run, db
+from app.tables import Run, db
 
 blueprint = Blueprint("withdrawal", __name__)
 
@@ -36,17 +36,9 @@ def by_code() -> ResponseReturnValue:
 
 
 def _withdraw(run: Run) -> ResponseReturnValue:
-    protocol, identity = stored_protocol(run.protocol_id), db.session.get(Identity, run.id)
-    recruiter = RECRUITERS[identity.recruiter if identity else "plain"]
-    way_out = {"platform": identity and recruiter.label, "finished": run.status != "in_progress"}
-    if run.status != "in_progress":
-        # They may be on the last page, and not yet have the code that pays them.
-        outcome: Outcome = "completed" if run.status == "complete" else "screened_out"
-        way_out["code"] = recruiter.code(protocol.details, outcome)
-        way_out["exit_url"] = identity and recruiter.exit_url(protocol.details, outcome, identity.person_id)
+    # They may be on the last page, and not yet have the code that pays them.
+    protocol, way_out = stored_protocol(run.protocol_id), exit_of(run)
     in_this_browser = remembered_run() is run
     kept = erase(run.pseudonym, keep_pay=True, by_participant=True)
-    page = make_response(
-        render_template("participant/withdrawn.html", protocol=protocol, kept=kept, **way_out)
-    )
-    return remember(page, None) if in_this_browser else page
+    page = render_template("participant/withdrawn.html", protocol=protocol, kept=kept, exit=way_out)
+    return remember(make_response(page), None) if in_this_browser else page

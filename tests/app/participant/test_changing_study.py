@@ -1,0 +1,88 @@
+"""What people under way meet when the researcher edits the study or changes its status."""
+
+import pytest
+
+from app.management import prolific as reconciling
+from app.simulation.playing import in_process_client
+from tests.app.participant.test_entry import pilot_query
+from tests.researcher import signed_in, wary
+from tests.studies import DETAILS, finish, join, prolific, set_status, write_folder
+
+STEPS = [{"kind": "ratings"}]
+
+
+def edit(app, steps=STEPS, **details):
+    write_folder(app.config["STUDY_FOLDER"], steps, **details)
+
+
+def last_page(app, visitor):
+    return finish(app, visitor).client.get(f"run/{visitor.pseudonym}/finish").text
+
+
+@pytest.mark.parametrize(("before", "after"), [("live", "pilot"), ("pilot", "live")])
+def test_a_plain_link_brings_a_person_back_whatever_the_status_has_become(make_study, before, after):
+    visitor = join(app := make_study(STEPS, status=before))
+    set_status(app, after)
+    assert f"/run/{visitor.pseudonym}" in visitor.client.get("").text
+
+
+def test_a_finished_pilot_is_new_to_the_live_study(make_study):
+    app = make_study(STEPS, status="pilot")
+    pilot = finish(app, join(app))
+    set_status(app, "live")
+    assert join(app, client=pilot.client).pseudonym != pilot.pseudonym
+
+
+def test_a_run_with_an_id_does_not_keep_a_browser_from_the_plain_link(make_study):
+    app = make_study(STEPS)
+    first = finish(app, join(app, prolific() | pilot_query(app)))
+    assert "someone else" not in first.client.get("", params=prolific()).text
+    assert "someone else" in first.client.get("", params=pilot_query(app)).text
+    page = first.client.post("someone-else", data=pilot_query(app), follow_redirects=True)
+    assert "ticket" in page.text and ">Pilot<" in page.text
+
+
+def test_a_corrected_completion_code_reaches_live_runs_under_way(make_study):
+    app = make_study(STEPS)
+    live, pilot = join(app, prolific("live")), join(app, prolific("pilot") | pilot_query(app))
+    edit(app, codes=DETAILS["codes"] | {"completed": "R1GHT"})
+    page = last_page(app, live)
+    assert "complete?cc=R1GHT" in page and "<code>C0MPLETE</code>" in page
+    assert "R1GHT" not in last_page(app, pilot)  # a paid pilot is another study on Prolific
+    export = b"Participant id,Status,Completion code\nlive,APPROVED,R1GHT\npilot,APPROVED,C0MPLETE\n"
+    with app.app_context():
+        assert reconciling.compare(export, "export.csv").mismatches == {}
+
+
+def test_a_deleted_code_is_still_given_to_those_who_began_with_it(make_study):
+    visitor = join(app := make_study(STEPS), prolific())
+    edit(app, recruiter="plain", codes={})
+    assert "complete?cc=C0MPLETE" in last_page(app, visitor)
+
+
+def test_the_currency_is_fixed_once_someone_has_been_promised_pay(make_study):
+    app = make_study(STEPS)
+    join(app, pilot_query(app))
+    edit(app, pay={"currency": "USD", "reward": 6})
+    join(app, prolific())
+    edit(app, pay={"currency": "EUR", "reward": 6}, title="Edited")
+    assert "Edited" not in in_process_client(app).get("").text
+    for status in ("live", "paused"):
+        set_status(app, status)
+        assert "is not in use" in (shown := wary(app, "status").output)
+        assert 'currency = "USD"' in shown
+    assert 'currency = "USD"' in wary(app, "launch", "live").output
+
+
+def test_a_questionnaire_added_to_a_live_study_can_be_worded_in_the_console(make_study):
+    app = make_study(STEPS)
+    edit(app, [*STEPS, {"kind": "questionnaire", "instrument": "ius27"}])
+    assert "ius27" in signed_in(app).get("wording/sheet.csv").text
+
+
+def test_an_edit_that_a_live_study_refused_can_be_piloted(make_study):
+    app = make_study(STEPS)
+    edit(app, title="Edited", codes={})
+    assert "Edited" not in in_process_client(app).get("").text
+    set_status(app, "pilot")
+    assert "Edited" in in_process_client(app).get("").text
