@@ -72,7 +72,8 @@ class Sona(Recruiter):
         return address._replace(query=urlencode(query)).geturl()
 
     def problems(self, details: Details) -> list[str]:
-        if "credit_token=" in str(details.returns.sona):
+        token = dict(parse_qsl(urlsplit(str(details.returns.sona)).query)).get("credit_token")
+        if token not in (None, "TOKEN"):  # as in the example that `wary init` writes
             return []
         return ["study.toml: returns.sona needs SONA's client-side completion URL, with its credit_token."]
 

@@ -12,13 +12,13 @@ from app.questionnaires.instruments import BY_PART, FACTORS, INSTRUMENTS, SCHIZO
 from app.questionnaires.keys import Key, Scale
 from app.steps import Schema
 from app.study.files import read_toml
-from app.study.mistakes import validated
+from app.study.mistakes import AT_THE_TOP, matching, validated
 
 FOLDER = "questionnaires"
 NAME = r"^[a-z][a-z0-9_]*$"
 LANGUAGE = r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$"
 
-Name = Annotated[str, Field(pattern=NAME)]
+Name = Annotated[str, matching(NAME, "Use lower-case letters, digits and _, starting with a letter")]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Options = Annotated[tuple[Text, ...], Field(min_length=2, max_length=300)]
 Bound = Annotated[float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
@@ -69,7 +69,7 @@ class Question(Schema):
 class Definition(Schema):
     title: Text
     instructions: str = ""
-    language: Annotated[str, Field(pattern=LANGUAGE)] = "en"
+    language: Annotated[str, matching(LANGUAGE, "Give a code such as en, de or pt-BR")] = "en"
     options: Options | None = None
     first_value: int = 1
     total: bool = True
@@ -162,5 +162,10 @@ def load(path: Path) -> Definition:
     content = read_toml(path)
     if isinstance(items := content.get("items"), list):
         for place, item in enumerate(items, 1):
-            validated(Question, item, f"{path.name}, item {place}")
+            validated(
+                Question,
+                item,
+                f"{path.name}, item {place}",
+                dict.fromkeys(Definition.model_fields, AT_THE_TOP),
+            )
     return validated(Definition, content, path.name)

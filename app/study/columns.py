@@ -3,7 +3,7 @@
 from app.steps import FLAGS, Column
 
 PARTICIPANT = Column("participant", "A random name for the person, which says nothing about who they are")
-STEP = Column("step", "The name of the step in study.toml")
+STEP = Column("step", "The name of the step in study.toml, or that of the stand-ins which it showed")
 
 RUN_COLUMNS = (
     PARTICIPANT,

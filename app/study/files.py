@@ -21,12 +21,16 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> Json:
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
+        pasted = " The file has no-break spaces, which come with pasting: retype that line." * (
+            "\xa0" in text
+        )
         raise WaryError(
             f"{path.name}: {error}. Lines look like key = value, text goes in straight quotes "
-            '("like this"), decimals take a point (1.5), and notes start with #.'
+            f'("like this"), decimals take a point (1.5), and notes start with #.{pasted}'
         ) from None
     except RecursionError:
         raise WaryError(f"{path.name} is nested too deeply.") from None

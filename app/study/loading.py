@@ -1,15 +1,15 @@
 """Read a study folder into a protocol."""
 
-from collections import Counter
-from itertools import groupby
+from collections import Counter, defaultdict
+from itertools import chain, groupby
 from pathlib import Path
 
 from app.errors import WaryError
 from app.steps import Json
 from app.study.columns import RUN_COLUMNS
 from app.study.files import read_text, read_toml
-from app.study.mistakes import suggestion, validated
-from app.study.protocol import NO_CONDITION, Protocol, StepPlan, step_kinds
+from app.study.mistakes import AT_THE_TOP, suggestion, validated
+from app.study.protocol import NO_CONDITION, AnyStep, Protocol, StepPlan, step_kinds
 from app.study.schema import Details, StepEntry, StudyFile
 
 STUDY_FILE = "study.toml"
@@ -26,16 +26,33 @@ def study_id(folder: Path) -> str:
 
 def load_protocol(folder: Path) -> Protocol:
     require_study(folder)
-    file = validated(StudyFile, read_toml(folder / STUDY_FILE), STUDY_FILE)
+    file = validated(StudyFile, read_toml(folder / STUDY_FILE), STUDY_FILE, _homes())
     plans = [_plan(entry, {}, folder, f"{STUDY_FILE}, step {n}") for n, entry in enumerate(file.steps, 1)]
     _check_names(file, plans)
+    conditions = {name: _condition(name, file, plans, folder) for name in file.conditions}
+    conditions = conditions or {NO_CONDITION: plans}
+    _keep_columns_apart(list(conditions.values()))
     return Protocol(
         details=Details(**{key: getattr(file, key) for key in Details.model_fields}),
         consent=read_text(folder / "consent.md"),
         debrief=read_text(folder / "debrief.md"),
-        conditions={name: _condition(name, file, plans, folder) for name in file.conditions}
-        or {NO_CONDITION: _with_distinct_columns(plans)},
+        conditions=conditions,
     )
+
+
+def _homes(within: type[AnyStep] | None = None) -> dict[str, str]:
+    """Where each key belongs. `within` is the kind of step that it was typed in."""
+    homes = dict.fromkeys(Details.model_fields, AT_THE_TOP)
+    for table, field in Details.model_fields.items():
+        homes |= dict.fromkeys(getattr(field.annotation, "model_fields", ()), f"under [{table}]")
+    kinds_by_key = defaultdict(list)
+    for name, kind in step_kinds().items():
+        for key in kind.Settings.model_fields:
+            kinds_by_key[key].append(name)
+    own = f". This one takes {', '.join(within.Settings.model_fields) or 'no settings'}" if within else ""
+    return homes | {
+        key: f"in a step of the kind {' or '.join(kinds)}{own}" for key, kinds in kinds_by_key.items()
+    }
 
 
 def _plan(entry: StepEntry, overrides: Json, folder: Path, where: str) -> StepPlan:
@@ -44,7 +61,7 @@ def _plan(entry: StepEntry, overrides: Json, folder: Path, where: str) -> StepPl
         raise WaryError(f"{where}: kind = {entry.kind!r} is unknown. {suggestion(entry.kind, kinds)}")
     kind = kinds[entry.kind]
     where = f"{where} ({entry.kind})"
-    settings = validated(kind.Settings, (entry.model_extra or {}) | overrides, where)
+    settings = validated(kind.Settings, (entry.model_extra or {}) | overrides, where, _homes(kind))
     try:
         materials = kind.load_materials(settings, folder)
     except WaryError as error:
@@ -70,17 +87,21 @@ def _condition(name: str, file: StudyFile, plans: list[StepPlan], folder: Path) 
             chosen.append(plan.model_copy())
     if not chosen:
         raise WaryError(f"{STUDY_FILE}: the condition {name} has no steps.")
-    return _with_distinct_columns(chosen)
+    return chosen
 
 
-def _with_distinct_columns(plans: list[StepPlan]) -> list[StepPlan]:
-    taken = {column.name for column in RUN_COLUMNS}
-    for plan in plans:
-        names = {column.name for column in plan.build().person_columns()}
-        if names & taken:
-            plan.column_prefix = f"{plan.name.replace('-', '_')}_"
-        taken |= {plan.column_prefix + name for name in names}
-    return plans
+def _keep_columns_apart(conditions: list[list[StepPlan]]) -> None:
+    """A step that needs a prefix in one condition has it in all, or its data would be in two columns."""
+    prefixes: dict[str, str] = {}
+    for plans in conditions:
+        taken = {column.name for column in RUN_COLUMNS}
+        for plan in plans:
+            names = {column.name for column in plan.build().person_columns()}
+            if names & taken:
+                prefixes[plan.name] = f"{plan.name.replace('-', '_')}_"
+            taken |= {prefixes.get(plan.name, "") + name for name in names}
+    for plan in chain.from_iterable(conditions):
+        plan.column_prefix = prefixes.get(plan.name, "")
 
 
 def _check_names(file: StudyFile, plans: list[StepPlan]) -> None:
@@ -100,3 +121,5 @@ def _check_names(file: StudyFile, plans: list[StepPlan]) -> None:
     for key, name, known in references:
         if name not in known:
             raise WaryError(f"{STUDY_FILE}: {key} names {name}, which is unknown. {suggestion(name, known)}")
+    if len(set(file.counterbalance)) == 1:
+        raise WaryError(f"{STUDY_FILE}: counterbalance needs two or more steps or blocks to trade places.")

@@ -5,10 +5,20 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, Field, HttpUrl, StringConstraints
 
 from app.steps import Schema
+from app.study.mistakes import matching
 
-Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]*$", max_length=60)]
+Name = Annotated[
+    str,
+    matching(
+        r"[a-z][a-z0-9_-]{0,59}", "Use up to 60 lower-case letters, digits, _ and -, starting with a letter"
+    ),
+]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
-Code = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9_-]*$", max_length=64)]
+Code = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True),
+    matching(r"[A-Za-z0-9_-]{0,64}", "Give only the code: up to 64 letters, digits, _ and -"),
+]
 RecruiterName = Literal["prolific", "sona", "connect", "mturk", "plain"]
 
 CURRENCY_SYMBOLS = {"GBP": "£", "USD": "$", "EUR": "€"}

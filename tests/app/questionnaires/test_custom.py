@@ -71,6 +71,7 @@ def test_the_manuals_example_works(tmp_path):
         ("max = 24", "max = -1", "item 7: min must be below max"),
         ('"Sometimes", "Often"', '"Often", "Often"', "same option twice"),
         ('options = ["Never", "Sometimes", "Often", "Always"]', "", "item 1 needs options"),
+        ("max = 24", "first_value = 0", "item 7: first_value is not a setting.*above the first"),
         ('"Your sleep"', "“Your sleep”", "line 2"),
     ],
 )

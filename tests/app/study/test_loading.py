@@ -23,6 +23,16 @@ from tests.studies import GAME, write_folder
         ([GAME], {"conditions": {"a": {"asteroids": {"trials": -1}}}}, "conditions.a.asteroids.*trials = -1"),
         ([GAME | {"schedule": "none.json"}], {}, "step 1.*none.json"),
         ([], {}, "steps"),
+        ([GAME | {"quota": 4}], {}, "quota is not a setting.*above the first"),
+        ([GAME], {"pay": {"quota": 4}}, "pay.quota is not a setting.*above the first"),
+        ([GAME], {"conditions": {"a": {"quota": 4}}}, "conditions.a.quota.*above the first"),
+        ([GAME], {"reward": 4}, r"reward is not a setting.*under \[pay\]"),
+        ([GAME | {"balloons": 4}], {}, r"balloons is not a setting.*step of the kind bart"),
+        ([GAME], {"codes": {"completed": 123}}, "codes.completed = 123.*quotes"),
+        ([GAME], {"codes": {"completed": "https://x.example/?cc=A"}}, "only the code"),
+        ([GAME | {"name": "My Game"}], {}, "lower-case letters"),
+        ([GAME | {"only": "a"}], {"conditions": {"a": {}}}, "square brackets"),
+        ([GAME], {"counterbalance": ["asteroids"]}, "two or more"),
     ],
 )
 def test_a_mistake_is_reported_with_its_key(tmp_path, steps, details, message):
@@ -45,6 +55,12 @@ def test_a_decimal_comma_is_reported_with_its_line(tmp_path):
         load_protocol(tmp_path)
 
 
+def test_a_pasted_no_break_space_is_named(tmp_path):
+    (write_folder(tmp_path, [GAME]) / "study.toml").write_text('title =\xa0"x"', encoding="utf-8")
+    with pytest.raises(WaryError, match=r"line 1.*no-break spaces"):
+        load_protocol(tmp_path)
+
+
 def test_blocks_trade_places_whole_and_other_steps_stay(tmp_path):
     steps = [
         GAME | {"block": "game"},
@@ -57,6 +73,12 @@ def test_blocks_trade_places_whole_and_other_steps_stay(tmp_path):
         "asteroids ratings demographics bart",
         "bart demographics asteroids ratings",
     ]
+
+
+def test_a_repeated_step_has_the_same_columns_in_every_condition(tmp_path):
+    steps = [GAME | {"only": ["both"]}, GAME | {"name": "again"}]
+    protocol = load_protocol(write_folder(tmp_path, steps, conditions={"both": {}, "one": {}}))
+    assert [plan.column_prefix for plan in protocol.all_plans] == ["", "again_", "again_"]
 
 
 def test_the_demo_takes_about_five_minutes(tmp_path):
