@@ -144,6 +144,10 @@ class Step(ABC, Generic[SettingsT, RecordT]):
 
     # Exporting
 
+    def exported_name(self, name: str) -> str:
+        """What the `step` column says, given the step's name in study.toml."""
+        return name
+
     def tables(self) -> dict[str, Sequence[Column]]:
         """Trial tables by Psych-DS file stem, such as `task-bart`. Export adds `participant`, `step`."""
         return {}

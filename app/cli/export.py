@@ -12,7 +12,8 @@ from app.cli._study import FOLDER, opened, study_argument
 @click.option("--include-pilot", is_flag=True, help="Add pilot runs although the study has live ones.")
 @click.option("--include-free-text", is_flag=True, help="Add typed answers, which may identify people.")
 @click.option("--include-wording", is_flag=True, help="Put questionnaire wording in the codebook.")
-def command(study: Path, out: Path, **options: bool) -> None:
+@click.option("--last-run", type=int, hidden=True)  # for the console's jobs
+def command(study: Path, out: Path, last_run: int | None, **options: bool) -> None:
     """Write the study's data as a Psych-DS dataset with a codebook."""
     from app.export import ExportOptions, export_dataset
     from app.management import log
@@ -20,7 +21,7 @@ def command(study: Path, out: Path, **options: bool) -> None:
     from app.tables import db
 
     with opened(study):
-        summary = export_dataset(out, ExportOptions(**options))
+        summary = export_dataset(out, ExportOptions(**options), last_run=last_run)
         added = "".join(f", with {name}" for name in ExportOptions(**options).additions)
         log.record("export", f"A dataset of {counted(summary.participants)}{added}")
         db.session.commit()

@@ -8,8 +8,9 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Row, select, true
 
 from app.database import snapshot
 from app.errors import WaryError
@@ -17,7 +18,7 @@ from app.export import description
 from app.export.people import People
 from app.export.sheets import Sheet
 from app.protocols import stored_protocol
-from app.runs import AnyRun, entries_of, plans_of, step_of
+from app.runs import entries_of, plans_of, step_of
 from app.steps import Column
 from app.tables import Run
 
@@ -44,12 +45,15 @@ class ExportSummary:
 
 
 def export_dataset(
-    out: Path, options: ExportOptions, progress: Callable[[int, int], None] = lambda _done, _total: None
+    out: Path,
+    options: ExportOptions,
+    progress: Callable[[int, int], None] = lambda _done, _total: None,
+    last_run: int | None = None,
 ) -> ExportSummary:
-    """Replaces an earlier export in `out` only once the new one is whole."""
+    """Replaces an earlier export in `out` only once the new one is whole. It stops at `last_run`."""
     earlier = _earlier_export(out)
     with snapshot() as connection:
-        runs, left_out = _chosen_runs(connection, options)
+        runs, left_out = _chosen_runs(connection, options, last_run)
         out.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=out, prefix=".unfinished-") as scratch:
             summary = _write(Path(scratch), connection, runs, options, left_out, progress)
@@ -69,9 +73,12 @@ def _earlier_export(out: Path) -> list[Path]:
     return []
 
 
-def _chosen_runs(connection: Connection, options: ExportOptions) -> tuple[Sequence[AnyRun], list[str]]:
+def _chosen_runs(
+    connection: Connection, options: ExportOptions, last_run: int | None
+) -> tuple[Sequence[Row[Any]], list[str]]:
     columns = (column for column in Run.__table__.columns if column.name != "state")
-    runs = connection.execute(select(*columns).order_by(Run.id)).all()
+    begun = true() if last_run is None else Run.id <= last_run
+    runs = connection.execute(select(*columns).where(begun).order_by(Run.id)).all()
     counts = Counter(run.kind for run in runs)
     wanted = {
         "live": True,
@@ -92,7 +99,7 @@ def _chosen_runs(connection: Connection, options: ExportOptions) -> tuple[Sequen
 def _write(
     folder: Path,
     connection: Connection,
-    runs: Sequence[AnyRun],
+    runs: Sequence[Row[Any]],
     options: ExportOptions,
     left_out: list[str],
     progress: Callable[[int, int], None],
@@ -113,7 +120,8 @@ def _write(
             people.add_run(run)
             plans = plans_of(run)
             for index, entries in entries_of(connection, run).items():
-                step, name = step_of(run, index), plans[index].name
+                step = step_of(run, index)
+                name = step.exported_name(plans[index].name)
                 people.add_step(plans[index].column_prefix, step.person_columns(), step.person_row(entries))
                 for stem, rows in groupby(step.rows(entries), key=itemgetter(0)):
                     sheet(stem, step.tables()[stem]).add(run.pseudonym, name, list(map(itemgetter(1), rows)))
@@ -133,7 +141,7 @@ def _write(
     return ExportSummary(len(runs), notes)
 
 
-def _census(runs: Sequence[AnyRun]) -> str:
+def _census(runs: Sequence[Row[Any]]) -> str:
     kinds = ", ".join(f"{count} {kind}" for kind, count in Counter(run.kind for run in runs).items())
     unfinished = sum(run.status != "complete" for run in runs)
     excluded = sum(run.exclusion_reason is not None for run in runs)

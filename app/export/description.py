@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
+from app.errors import WaryError
 from app.steps import Column, Json
 from app.study.protocol import Protocol
 from app.writing import write_rows
@@ -68,8 +69,14 @@ def _publishable(protocol: Protocol) -> Json:
 
 def listed_files(folder: Path) -> list[Path]:
     """The data files of an earlier export in this folder."""
-    listed = json.loads((folder / DESCRIPTION_FILE).read_bytes()).get("distribution", [])
-    return [folder / "data" / Path(entry["contentUrl"]).name for entry in listed]
+    try:
+        listed = json.loads((folder / DESCRIPTION_FILE).read_bytes())["distribution"]
+        return [folder / "data" / Path(entry["contentUrl"]).name for entry in listed]
+    except (ValueError, LookupError, TypeError):
+        raise WaryError(
+            f"{folder / DESCRIPTION_FILE} has been edited, and no longer lists its files. "
+            "Export to a new or empty folder."
+        ) from None
 
 
 def _write_json(path: Path, content: Json) -> None:

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Row
 
 from app.protocols import stored_protocol
-from app.runs import AnyRun, status_of
+from app.runs import status_of
 from app.steps import Column, Json
 from app.study.columns import RUN_COLUMNS
 from app.writing import write_frame
@@ -19,7 +22,7 @@ class People:
         self._rows: list[Json] = []
         self.withheld: set[str] = set()
 
-    def add_run(self, run: AnyRun) -> None:
+    def add_run(self, run: Row[Any]) -> None:
         details = stored_protocol(run.protocol_id).details
         row = {
             "participant": run.pseudonym,

@@ -12,17 +12,17 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from filelock import FileLock
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from app.database import study_folder
 from app.errors import WaryError
 from app.export import ExportOptions
 from app.management import log
 from app.management.supervisor import EXIT_FILE, JOB_FILE, OUTPUT_FILE, SCRATCH
-from app.tables import Erasure, db
+from app.tables import Erasure, Run, db
 
 Shelf = Literal["downloads", "analyses"]
 State = Literal["running", "done", "failed"]
@@ -65,18 +65,14 @@ class Job:
         return (self.folder / ARCHIVE).stat().st_size
 
 
-def _erasures() -> int:
-    return db.session.scalars(select(func.count()).select_from(Erasure)).one()
-
-
 def jobs(shelf: Shelf) -> list[Job]:
-    """The newest first. Any that began before an erasure, perhaps one on another server, is discarded."""
-    found, erasures = [], _erasures()
+    """The newest first. Any that holds someone erased since, perhaps on another server, is discarded."""
+    found, erased = [], set(db.session.scalars(select(Erasure.pseudonym)))
     for path in (study_folder() / shelf).glob(f"*/{JOB_FILE}"):
         with suppress(FileNotFoundError):
             saved = json.loads(path.read_bytes())
             job = Job(path.parent, saved["started_at"], saved["notes"], _state(path.parent))
-            if saved["erasures"] == erasures:
+            if erased.isdisjoint(saved["people"]):
                 found.append(job)
             else:
                 discard(job)
@@ -92,7 +88,9 @@ def _state(folder: Path) -> State:
 def get_job(shelf: Shelf, name: str) -> Job:
     if job := next((job for job in jobs(shelf) if job.name == name), None):
         return job
-    raise WaryError("That file is gone. Erasing a person removes every earlier download and analysis.")
+    raise WaryError(
+        "That file is gone. Erasing a person removes every download and analysis that holds them."
+    )
 
 
 def discard(job: Job) -> None:
@@ -104,9 +102,19 @@ def discard(job: Job) -> None:
     shutil.rmtree(job.folder, ignore_errors=True)
 
 
-def discard_all() -> None:
-    for job in [*jobs("downloads"), *jobs("analyses")]:
-        discard(job)
+def discard_erased() -> None:
+    """Leave on the shelves only what is known to hold nobody who has been erased."""
+    with _lock():
+        for shelf in get_args(Shelf):
+            for path in set((study_folder() / shelf).glob("*")) - {job.folder for job in jobs(shelf)}:
+                if path.is_dir() and not path.is_symlink():
+                    shutil.rmtree(path, ignore_errors=True)
+                else:
+                    path.unlink(missing_ok=True)
+
+
+def _lock() -> FileLock:
+    return FileLock(study_folder() / "wary.jobs.lock")
 
 
 def start_export(options: ExportOptions) -> None:
@@ -139,16 +147,19 @@ def _start(
     then: Callable[[Path], list[Sequence[object]]],
     notes: Sequence[str] = (),
 ) -> None:
-    """A job exports the study, `then` runs more commands."""
-    with FileLock(study_folder() / "wary.jobs.lock"):
+    """A job exports those who have begun by now, so that it is known whom it holds. `then` runs on that."""
+    with _lock():
         if any(job.state == "running" for job in jobs(shelf)):
             raise WaryError("One is already running. Wait for it, or stop it first.")
         folder = study_folder() / shelf / f"{time.strftime('%Y%m%d-%H%M')}-{secrets.token_hex(3)}"
         folder.mkdir(mode=0o700, parents=True)
         flags = [f"--include-{name.replace(' ', '-')}" for name in options.additions]
+        runs = db.session.execute(select(Run.id, Run.pseudonym)).all()
+        people = [run.pseudonym for run in runs]
+        flags.append(f"--last-run={max((run.id for run in runs), default=0)}")
         commands = [(*WARY, "export", study_folder(), "--out", folder / SCRATCH, *flags), *then(folder)]
         notes = [*(f"with {name}" for name in options.additions), *notes]
-        saved = {"started_at": time.time(), "notes": notes, "erasures": _erasures(), "commands": commands}
+        saved = {"started_at": time.time(), "notes": notes, "people": people, "commands": commands}
         (folder / "unfinished").write_text(json.dumps(saved, default=str))
         (folder / "unfinished").rename(folder / JOB_FILE)
     process = subprocess.Popen(

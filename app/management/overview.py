@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from statistics import fmean, median
+from statistics import median
 
 from sqlalchemy import select
 
@@ -38,7 +38,6 @@ class Earnings:
     """Of those who completed."""
 
     median_minutes: float
-    mean_bonus: float
     hourly: float  # the median, before bonuses
     hourly_with_bonus: float
 
@@ -123,7 +122,6 @@ def _earnings(complete: list[Person]) -> Earnings:
 
     return Earnings(
         median_minutes=median(person.minutes for person in complete),
-        mean_bonus=fmean(person.bonus for person in complete),
         hourly=median(hourly(person, 0) for person in complete),
         hourly_with_bonus=median(hourly(person, person.bonus) for person in complete),
     )

@@ -20,7 +20,6 @@ def find_person(typed: str) -> Run | Claim:
 
 def erase(pseudonym: str, keep_pay: bool, by_participant: bool = False) -> bool:
     """Returns whether a claim was kept: the recruiter's ID and the amount owed, and nothing else."""
-    jobs.discard_all()
     lock_study()
     # On PostgreSQL, this keeps a last upload from changing what is owed.
     run = db.session.scalar(select(Run).filter_by(pseudonym=pseudonym).with_for_update())
@@ -31,4 +30,5 @@ def erase(pseudonym: str, keep_pay: bool, by_participant: bool = False) -> bool:
         detail = f"Erased {pseudonym}" + ", but for the ID needed to pay them" * kept
         log.record("erasure", detail, origin="participant" if by_participant else None)
     erase_runs([pseudonym])
+    jobs.discard_erased()
     return kept

@@ -16,6 +16,7 @@ SECONDS_A_SECTION = 8
 
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 
+WORDING = Column("wording", "Identifies the exact wording shown", coding=f"a fingerprint, or {STAND_IN}")
 ANSWERS_TABLE = "description-answers"
 ANSWER_COLUMNS = (
     Column("item", "The question, named as in the participants table"),
@@ -28,7 +29,7 @@ ANSWER_COLUMNS = (
     Column("changes", "How many times the answer was changed"),
     Column("page_ms", "Time spent on the page", "ms"),
     Column("prompted", "Whether the person was reminded of blanks on the page", coding="0 no, 1 yes"),
-    Column("wording", "Identifies the exact wording shown", coding=f"a fingerprint, or {STAND_IN}"),
+    WORDING,
 )
 
 

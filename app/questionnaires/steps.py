@@ -1,6 +1,7 @@
 """The kinds of step that are forms."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -9,8 +10,8 @@ from pydantic import Field, model_validator
 
 from app.errors import WaryError
 from app.questionnaires import custom, quality, wording
-from app.questionnaires.form import STAND_IN, Form, Item, Section, fingerprint
-from app.questionnaires.form_step import FormStep, PageRecord
+from app.questionnaires.form import Form, Item, Section, fingerprint
+from app.questionnaires.form_step import WORDING, FormStep, PageRecord
 from app.questionnaires.instruments import INSTRUMENTS, Instrument
 from app.steps import Column, Json, Schema, Step
 
@@ -88,15 +89,14 @@ class Questionnaire(FormStep[QuestionnaireSettings]):
             if not text.language.startswith("en") and getattr(text, check) == getattr(english, check)
         ]
 
+    def exported_name(self, name: str) -> str:
+        return self.form.name if name == self.default_name() else name  # stand-ins have a name of their own
+
     def person_columns(self) -> Sequence[Column]:
         name = self.form.name
         return [
             *super().person_columns(),
-            Column(
-                f"{name}_wording",
-                "Identifies the exact wording shown",
-                coding=f"a fingerprint, or {STAND_IN}",
-            ),
+            replace(WORDING, name=f"{name}_wording"),
             Column(
                 f"{name}_flags", "Quality flags raised in this questionnaire", coding="separated by spaces"
             ),

@@ -97,6 +97,22 @@ def test_a_repeated_task_keeps_both_sets_of_columns(make_study, tmp_path):
     assert {row["step"] for row in tables["task-asteroids"]} == {"asteroids", "again"}
 
 
+def test_an_earlier_export_with_a_damaged_description_is_left_alone(make_study, tmp_path):
+    visitor = join(app := make_study())
+    finish(app, visitor)
+    exported(app, out := tmp_path / "out")
+    (out / "dataset_description.json").write_text('{"author": "A. Researcher",}')
+    with pytest.raises(WaryError, match="has been edited"):
+        exported(app, out)
+
+
+def test_no_table_has_stand_in_answers_under_the_instruments_name(make_study, tmp_path):
+    app = make_study([{"kind": "questionnaire", "instrument": "ius12"}], status="pilot")
+    finish(app, join(app))
+    tables = exported(app, tmp_path / "out")
+    assert "ius12" not in str([tables["description-answers"], list(tables[PEOPLE][0])])
+
+
 def test_a_folder_of_other_files_is_refused(make_study):
     join(app := make_study())
     with pytest.raises(WaryError, match="holds other files"):
