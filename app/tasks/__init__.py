@@ -10,5 +10,7 @@ from app.steps import Step
 
 @cache
 def task_steps() -> dict[str, type[Step[Any, Any]]]:
-    modules = (importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__))
+    modules = (
+        importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)
+    )
     return {step.kind: step for module in modules for step in getattr(module, "STEPS", ())}

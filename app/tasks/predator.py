@@ -8,7 +8,7 @@ from pydantic import Field
 
 from app.steps import Briefing, Column, Json, Question
 from app.tasks.choices.draws import dealt
-from app.tasks.choices.ladder import Ladder, LadderStep
+from app.tasks.choices.ladder import RISK, Ladder, LadderStep
 from app.tasks.choices.points import (
     BRIEFING_MINUTES,
     HIDDEN,
@@ -29,7 +29,7 @@ SECONDS_A_TRIAL = 8
 TABLE = "task-predator"
 COLUMNS = (
     TRIAL,
-    Column("risk", "The true probability that going on loses the pot"),
+    RISK,
     Column("tokens", "Tokens already collected on this trial, and so at stake"),
     Column("go", "The decision", coding="0 leave, 1 fetch another token"),
     Column("caught", "The predator woke", coding="0 no, 1 yes"),

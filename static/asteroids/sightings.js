@@ -1,3 +1,5 @@
+import { lasting } from "../storage.js";
+
 /**
  * Remembers across reloads which belts have come into view. A trial is saved only at its end, so a reload can
  * repeat a belt whose holes the player already knows.
@@ -13,7 +15,7 @@ export class Sightings {
    */
   constructor(seed, belt) {
     this.#key = `wary-asteroids-${seed}`;
-    const stored = Number(withStorage((storage) => storage.getItem(this.#key)));
+    const stored = Number(lasting.get(this.#key));
     // A note that lags behind the server means another browser or no storage. Then nobody knows, so assume seen.
     this.#firstUnseen = stored >= belt ? stored : belt + 1;
     this.noteUnseenFrom(belt);
@@ -28,18 +30,10 @@ export class Sightings {
   noteUnseenFrom(belt) {
     if (belt <= this.#noted) return;
     this.#noted = Math.max(belt, this.#firstUnseen);
-    withStorage((storage) => storage.setItem(this.#key, String(this.#noted)));
+    lasting.set(this.#key, this.#noted);
   }
-}
 
-/**
- * @template T
- * @param {(storage: Storage) => T} use
- */
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null; // blocked or full
+  forget() {
+    lasting.remove(this.#key);
   }
 }

@@ -26,6 +26,7 @@ export function play(context) {
       context.save({ belt, trace, hits, integrity, score, ...conditions });
       best = Math.max(best, score);
       belt += 1;
+      if (belt === setup.belts) sightings.forget();
     };
 
     while (belt < setup.belts) {

@@ -4,6 +4,8 @@
  * @typedef {{raw: string, ms: number | null, changes: number}} Entry
  */
 
+import { thisTab } from "../storage.js";
+
 const KEY = "wary-form-draft";
 
 export class Draft {
@@ -12,7 +14,7 @@ export class Draft {
 
   /** @param {string} id  Names the run, step and page. @param {number} size */
   constructor(id, size) {
-    const stored = JSON.parse(withStorage((storage) => storage.getItem(KEY)) ?? "null");
+    const stored = thisTab.get(KEY);
     const kept = stored?.id === id ? stored : {};
     this.#id = id;
     this.#began = performance.now() - (kept.ms ?? 0);
@@ -34,20 +36,10 @@ export class Draft {
   }
 
   keep() {
-    const content = { id: this.#id, ms: this.ms, entries: this.entries, prompted: this.prompted };
-    withStorage((storage) => storage.setItem(KEY, JSON.stringify(content)));
+    thisTab.set(KEY, { id: this.#id, ms: this.ms, entries: this.entries, prompted: this.prompted });
   }
 
   discard() {
-    withStorage((storage) => storage.removeItem(KEY));
-  }
-}
-
-/** The form works where storage is blocked; it only forgets on a reload. @template T @param {(storage: Storage) => T} use */
-function withStorage(use) {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return null;
+    thisTab.remove(KEY);
   }
 }

@@ -1,6 +1,7 @@
 """The BART's exported tables."""
 
 from app.steps import Column
+from app.tasks.choices.ladder import RISK
 from app.tasks.choices.points import DESIGN, HIDDEN, POINTS, RESPONSE_TIME, TOTAL, TRIAL
 
 BALLOONS = "task-bart"
@@ -35,7 +36,7 @@ TABLES = {
         Column("pumps_before", "Pumps already made on this balloon"),
         Column("pot", "What stopping would pay, and what failing would lose", units="points"),
         Column("gain", "What the pump would add to the pot", units="points"),
-        Column("risk", "The true probability that going on loses the pot"),
+        RISK,
         Column("next_gain", "The gain of the pump after this one; empty if there is none", units="points"),
         Column("next_risk", "The risk of the pump after this one; empty if there is none"),
         Column("pump", "The decision", coding="0 bank, 1 pump"),

@@ -7,9 +7,11 @@ from functools import cached_property
 from itertools import accumulate
 from operator import mul
 
-from app.steps import Json, RecordT
+from app.steps import Column, Json, RecordT
 from app.tasks.choices.draws import uniform
 from app.tasks.choices.points import PointsSettingsT, PointsStep, Response
+
+RISK = Column("risk", "The true probability that going on loses the pot")
 
 
 @dataclass(frozen=True)
