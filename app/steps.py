@@ -127,6 +127,10 @@ class Step(ABC, Generic[SettingsT, RecordT]):
     def progress(self, state: Json) -> float:
         """From 0 to 1. The step is over at exactly 1."""
 
+    def promises_bonus(self) -> bool:
+        """Whether its instructions say that there is money to win."""
+        return False
+
     def bonus(self, state: Json) -> float:
         """Money earned so far, in the study's currency."""
         return 0.0

@@ -30,6 +30,7 @@ def command(
     kind: str | None,
 ) -> None:
     """Show who is owed what; make approval and bonus lists."""
+    from app.database import the_study
     from app.management import batches, payees, people
     from app.management.withdrawal import find_person
 
@@ -50,6 +51,8 @@ def command(
             path.write_bytes(batches.fetch(batch).encode())
             advice = "It was paid already." if batch.paid_at else f"Pay it once, then add --paid {batch.id}."
             click.echo(f"Wrote {path}. {advice}")
+        if make == "partial" and the_study().status != "closed":
+            click.echo("Close the study before you pay: until then they can finish and be paid in full too.")
         if not wanted:
             _summarise(kind)
 

@@ -28,9 +28,18 @@ def problems(protocol: Protocol) -> list[str]:
         found.append(
             "study.toml: pay.reward is 0, and consent.md promises that amount. Set it, or edit the page."
         )
+    if not details.pay.bonus_cap and (steps := _promising_bonus(protocol)):
+        found.append(
+            f"study.toml: pay.bonus_cap is 0, but the instructions of {steps} promise a bonus. "
+            "Raise the cap, or set the bonus of each such step to 0."
+        )
     for plan in protocol.all_plans:
         found += plan.build().problems()
     return list(dict.fromkeys(found))
+
+
+def _promising_bonus(protocol: Protocol) -> str:
+    return ", ".join(dict.fromkeys(plan.name for plan in protocol.all_plans if plan.build().promises_bonus()))
 
 
 def facts(protocol: Protocol) -> list[str]:
@@ -44,6 +53,10 @@ def facts(protocol: Protocol) -> list[str]:
         else ""
     )
     lines = [f"It takes about {protocol.minutes:.0f} minutes{hourly}."]
+    if steps := _promising_bonus(protocol):
+        lines.append(f"A bonus of up to {protocol.fill('{bonus_cap}')} a person is promised, in {steps}.")
+        if "plain" in protocol.details.recruiter:
+            lines.append("People who come by the plain link have no ID, so no list will pay their bonus.")
     if (cells := len(protocol.cells())) > 1:
         lines.append(f"Arrivals are spread over {cells} combinations of condition and order.")
     for plans in protocol.conditions.values():

@@ -93,7 +93,7 @@ class Game(flight.Flight[GameSettings]):
         return self.flying_minutes() + 1.5
 
     def briefing(self) -> Briefing:
-        return briefings.game(self.flying_minutes(), pays_bonus=self.settings.max_bonus > 0)
+        return briefings.game(self.flying_minutes(), pays_bonus=self.promises_bonus())
 
     def setup(self) -> Json:
         return {**super().setup(), "holes": asdict(self.schedule)}
@@ -108,6 +108,9 @@ class Game(flight.Flight[GameSettings]):
         if record.belt > 0 and entry["position"] is not None:
             state["moments"] = _add_position(state["moments"], entry["position"])
         return state, entry
+
+    def promises_bonus(self) -> bool:
+        return self.settings.max_bonus > 0
 
     def bonus(self, state: Json) -> float:
         return round(self.settings.max_bonus * state["best"] / (self.belts * rules.TRIAL_POINTS), 2)

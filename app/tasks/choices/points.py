@@ -73,6 +73,9 @@ class PointsStep(Step[PointsSettingsT, RecordT]):
     def progress(self, state: Json) -> float:
         return (state["trial"] - 1) / self.trial_count
 
+    def promises_bonus(self) -> bool:
+        return self.settings.bonus_per_100_points > 0
+
     def bonus(self, state: Json) -> float:
         return max(0, state["total"]) * self.settings.bonus_per_100_points / 100
 
@@ -82,11 +85,11 @@ class PointsStep(Step[PointsSettingsT, RecordT]):
     def bonus_terms(self) -> str:
         """What the points are worth, in Markdown for the instructions."""
         rate = self.settings.bonus_per_100_points
-        if not rate:
+        if not self.promises_bonus():
             return "Points don't change your pay, but please try to collect as many as you can."
         return (
             f"Your total becomes a bonus on top of your pay, at **{{currency}}{rate:.2f} for every 100 "
-            "points**. Every point counts towards it."
+            "points**. Every point counts towards it, up to {bonus_cap} for the whole study."
         )
 
 

@@ -80,6 +80,7 @@ def test_a_partial_payment_is_taken_off_the_bonus_of_someone_who_comes_back(make
     visitor.post("records", step_records(app, visitor))
     assert make_list(researcher, "partial") is None
     fall_silent(app, visitor)
+    assert "Close the study first" in researcher.get("pay").text
     assert make_list(researcher, "partial") == "person,1.50\n"
     assert make_list(researcher, "partial") is None
 

@@ -102,5 +102,12 @@ def test_init_never_overwrites_and_check_lists_what_is_missing(tmp_path):
         assert expected in check.output
 
 
+def test_check_finds_a_bonus_that_would_be_promised_and_not_paid(tmp_path):
+    folder = write_folder(tmp_path, [GAME, {"kind": "bart"}], pay={"bonus_cap": 0})
+    check = CliRunner().invoke(main, ["check", str(folder)])
+    assert check.exit_code == 1
+    assert "instructions of bart promise a bonus" in check.output and "plain link have no ID" in check.output
+
+
 def test_check_passes_a_finished_study(tmp_path):
     assert CliRunner().invoke(main, ["check", str(write_folder(tmp_path, [GAME]))]).exit_code == 0
