@@ -23,12 +23,14 @@ class MeanVariance(Rule):
 
         def up(sums: tuple[Any, ...], rung: Any) -> tuple[tuple[Any, ...], None]:
             """The log chance of pumping so far, and its slope in each term: one pass, with nothing stored."""
-            log_odds = jnp.where(rung <= last, _after(rung, held), jnp.inf)
-            slope = jax.nn.sigmoid(-log_odds)
-            parts = (jax.nn.log_sigmoid(log_odds), slope, slope * rung, slope * rung**2)
+            log_odds, made = _after(rung, held), rung <= last
+            small = jnp.exp(-abs(log_odds))  # one exponential serves both
+            slope = jnp.where(made, jnp.where(log_odds > 0, small, 1) / (1 + small), 0)
+            log_chance = jnp.where(made, jnp.minimum(log_odds, 0) - jnp.log1p(small), 0)
+            parts = (log_chance, slope, slope * rung, slope * rung * rung)
             return tuple(total + part for total, part in zip(sums, parts, strict=True)), None
 
-        went_on, *slopes = jax.lax.scan(up, (jnp.zeros(len(last)),) * 4, self.ladders.rung)[0]
+        went_on, *slopes = jax.lax.scan(up, (jnp.zeros(len(last)),) * 4, 1.0 * self.ladders.rung)[0]
         # This adds zero, but gives JAX the gradient.
         went_on += sum(slope * (term - same) for slope, term, same in zip(slopes, terms, held, strict=True))
         return went_on - data["stopped"] * _after(last, terms)

@@ -99,7 +99,7 @@ def test_ewmv_gives_the_gradient_of_its_likelihood():
 
     for name, slope in jax.grad(total)(LEARNER).items():
         rise = total(LEARNER | {name: LEARNER[name] + 0.002}) - total(LEARNER | {name: LEARNER[name] - 0.002})
-        assert slope == pytest.approx(rise / 0.004, rel=0.01)
+        assert float(slope) == pytest.approx(float(rise) / 0.004, rel=0.01)
 
 
 @pytest.mark.parametrize(
