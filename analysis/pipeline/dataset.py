@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -84,7 +85,7 @@ def make_task(key: str, title: str, trials: Trials, settings: Settings, design: 
     model = settings.models.get(trials.family.task, trials.family.default_model)
     if model not in trials.models():  # by name only: an analysis file must not point at code
         raise WaryError(f"{title} has no model “{model}”. Choose from: {', '.join(trials.models())}.")
-    return Task(column_key(key), title, trials, model, design)
+    return Task(re.sub(r"\W", "_", column_key(key)), title, trials, model, design)
 
 
 def without(trials: Trials, skipped: Mapping[str, str]) -> Trials:
@@ -156,4 +157,5 @@ def from_trials(
     everyone = pd.Index([*trials.frame.participant.unique(), *trials.excluded], name="participant")
     files = sorted(path for path in source.rglob("*") if path.is_file()) if source.is_dir() else [source]
     tasks = [make_task(task, trials.family.title, trials, settings, options)]
-    return Dataset(source.resolve().stem, pd.DataFrame(index=everyone), [], files, tasks)
+    people = trials.family.describe(trials.frame).filter(trials.family.covariates).reindex(everyone)
+    return Dataset(source.resolve().stem, people, list(people), files, tasks)

@@ -152,6 +152,15 @@ def test_with_nobody_to_fit_the_report_still_has_the_flow(tmp_path, write_export
     assert pd.read_csv(tmp_path / "out/tables/participant_flow.csv").people.iloc[-1] == 0
 
 
+def test_one_person_with_no_answers_gets_a_report(tmp_path, write_export):
+    export = write_export(
+        tmp_path / "export", n=4, change=lambda people: people.assign(age="", sex="", sticsa_trait="")
+    )
+    analyze(export, tmp_path / "out")
+    assert "fitted hierarchically to 1 person" in words(tmp_path / "out")
+    assert not re.search(r"\b(nan|None)\b", words(tmp_path / "out"))
+
+
 def test_trials_from_elsewhere_need_only_a_table_of_people(tmp_path, write_export):
     data = write_export(tmp_path / "export", n=30) / "data"
     pd.read_csv(data / "task-darts_data.csv").rename(columns={"throw": "height"}).to_csv(
