@@ -63,7 +63,7 @@ def test_the_dataset_has_no_ids_and_the_key_keeps_them_as_text(make_study, tmp_p
     ]
 
     with app.app_context():  # as another server would, whose folder this is not
-        db.session.add(Erasure(pseudonym="pelsewhere", scrubbed=True))
+        db.session.add(Erasure(pseudonym=names[0], scrubbed=True))
         db.session.commit()
     assert "is gone" in researcher.get(f"downloads/{job.name}/zip").text
     assert not job.folder.exists()
@@ -91,4 +91,18 @@ def test_erasing_stops_a_running_analysis(analysing):
     assert "already running" in researcher.post("analyses").text
     researcher.post(f"participants/{visitor.pseudonym}/erase", pay="forfeit").raise_for_status()
     with FileLock(folder / "alive.lock", blocking=False):
-        assert not (folder / "analyses").exists()
+        assert not any(folder.glob("analyses/*"))
+
+
+def test_someone_who_joins_and_withdraws_later_is_in_no_download_and_removes_none(make_study):
+    app = make_study(PAID_STEPS)
+    researcher, first = signed_in(app), completer(app, "first")
+    researcher.post("downloads").raise_for_status()
+    later = completer(app, "later")  # while the export is starting
+    job = researcher.finished_job("downloads")
+    assert wary(app, "erase", later.pseudonym, "--keep-id", "--yes").exit_code == 0
+    archive = zipfile.ZipFile(io.BytesIO(researcher.get(f"downloads/{job.name}/zip").content))
+    people = archive.read("dataset/data/description-participants_data.csv").decode()
+    assert first.pseudonym in people and later.pseudonym not in people
+    assert wary(app, "erase", first.pseudonym, "--keep-id", "--yes").exit_code == 0
+    assert not job.folder.exists()
