@@ -14,11 +14,10 @@ from analysis.inference.model import Data, Model
 from analysis.inference.population import Population
 from analysis.inference.result import Fit
 from analysis.inference.sampler import Sampler
-from analysis.inference.variational import approximate
+from analysis.inference.variational import approximate, corrected_draws
 from app.errors import WaryError
 
 METHODS = ("mcmc", "variational")
-VARIATIONAL_DRAWS = 100  # For each chain
 MAX_TARGET_ESS = 1500  # The draws that are kept could not show much more.
 
 
@@ -76,8 +75,7 @@ def fit(
     with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
         approximation = approximate(likelihood, population, rng, partial(report, "Approximating"))
         if method == "variational":
-            draws = zip(*(approximation.draw(population, rng) for _ in range(VARIATIONAL_DRAWS)), strict=True)
-            group, personal = (np.stack(part, axis=1) for part in draws)
+            group, personal = corrected_draws(approximation, likelihood, population, rng)
             sample = mcmc.Sample(group, personal, approximation.steps, approximation.settled)
         else:
             sampler = Sampler(likelihood, population, approximation, rng)

@@ -14,6 +14,7 @@ from analysis.inference.whitening import Frame, Sites, curvature
 
 ROUND = 10  # Steps between looks at whether the group has settled
 MAX_ROUNDS = 40
+DRAWS, DISCARDED = 100, 15  # For each chain
 MAX_STEP = 0.5  # The furthest that anything moves in one step, in prior SDs
 NUDGE = 0.05  # For the curvature of shared parameters, in prior SDs
 
@@ -56,6 +57,28 @@ def approximate(
     for extra in range(ROUND):
         sites, group, information = _step(likelihood, population, sites, group, 1 / (4 + extra), rng)
     return Approximation(sites, group, information, steps + ROUND, settled)
+
+
+def corrected_draws(
+    approximation: Approximation, likelihood: Likelihood, population: Population, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Draws of the group and of people, as (chain, draw, …).
+
+    A Gaussian's tail can reach over a cliff in the likelihood, and one such draw ruins a WAIC. So each
+    person's new draw must pass a Metropolis test against their last, on what the site leaves out.
+    """
+    groups, people = [], []
+    values, error = np.zeros(1), np.full((CHAINS, likelihood.count), -np.inf)
+    for _ in range(DISCARDED + DRAWS):
+        group, proposal = approximation.draw(population, rng)
+        proposed = likelihood(proposal, population.split(group).shared)[0] - approximation.sites.height(
+            proposal
+        )
+        accepted = proposed >= error - rng.exponential(size=error.shape)
+        values, error = np.where(accepted[:, None], proposal, values), np.where(accepted, proposed, error)
+        groups.append(group)
+        people.append(values.astype(np.float32))
+    return np.stack(groups[DISCARDED:], axis=1), np.stack(people[DISCARDED:], axis=1)
 
 
 def _step(

@@ -39,6 +39,9 @@ class Sites:
         """The same curvature, shifted to put people at `mean` in a population of this mean and precision."""
         return Sites(self.precision, times(self.precision, mean) + weight * (mean - expected))
 
+    def height(self, point: np.ndarray) -> np.ndarray:
+        return (point * (self.shift + self.slope(point))).sum(axis=-2) / 2
+
     def slope(self, point: np.ndarray) -> np.ndarray:
         return self.shift - times(self.precision, point)
 

@@ -122,3 +122,12 @@ def test_every_kind_of_bound_maps_there_and_back(bounds):
 def test_an_impossible_parameter_is_refused(fields):
     with pytest.raises(WaryError, match="Parameter x"):
         Parameter("x", "", **fields)
+
+
+def test_variational_draws_do_not_fall_over_a_cliff():
+    def cliff(values, data):
+        return -1e4 * jnp.maximum(values["x"] - data["y"], 0)
+
+    result = fit(Model("cliff", [Parameter("x", "")], cliff), people_of([[0.0]] * 8), method="variational")
+    assert result.sample.personal.max() < 0.01
+    assert result.accuracy.penalty.sum() < 1
