@@ -131,7 +131,7 @@ def _differences(theirs: Submission, payee: Payee | None, run: Run | None) -> It
         yield "revoked", status
     if submitted and payee.complete and theirs.code:
         ours = exit_of(run)
-        if theirs.code.upper() not in (ours.code.upper(), ours.earlier_code.upper()):
+        if theirs.code.upper() != ours.code.upper():
             yield "code", f"{theirs.code} on Prolific; {ours.code} here"
     if theirs.submission_id and payee.session_id and theirs.submission_id.lower() != payee.session_id.lower():
         yield "submission", f"{theirs.submission_id} on Prolific; {payee.session_id} here"

@@ -42,22 +42,16 @@ def test_a_run_with_an_id_does_not_keep_a_browser_from_the_plain_link(make_study
     assert "ticket" in page.text and ">Pilot<" in page.text
 
 
-def test_a_corrected_completion_code_reaches_live_runs_under_way(make_study):
+def test_a_run_keeps_the_completion_code_that_it_began_with(make_study):
     app = make_study(STEPS)
-    live, pilot = join(app, prolific("live")), join(app, prolific("pilot") | pilot_query(app))
+    early = join(app, prolific("early"))
     edit(app, codes=DETAILS["codes"] | {"completed": "R1GHT"})
-    page = last_page(app, live)
-    assert "complete?cc=R1GHT" in page and "<code>C0MPLETE</code>" in page
-    assert "R1GHT" not in last_page(app, pilot)  # a paid pilot is another study on Prolific
-    export = b"Participant id,Status,Completion code\nlive,APPROVED,R1GHT\npilot,APPROVED,C0MPLETE\n"
+    late = join(app, prolific("late"))
+    assert "complete?cc=C0MPLETE" in last_page(app, early)
+    assert "complete?cc=R1GHT" in last_page(app, late)
+    export = b"Participant id,Status,Completion code\nlate,APPROVED,R1GHT\nearly,APPROVED,C0MPLETE\n"
     with app.app_context():
         assert reconciling.compare(export, "export.csv").mismatches == {}
-
-
-def test_a_deleted_code_is_still_given_to_those_who_began_with_it(make_study):
-    visitor = join(app := make_study(STEPS), prolific())
-    edit(app, recruiter="plain", codes={})
-    assert "complete?cc=C0MPLETE" in last_page(app, visitor)
 
 
 def test_the_currency_is_fixed_once_someone_has_been_promised_pay(make_study):
