@@ -75,16 +75,16 @@ class BartFamily(LadderFamily):
                 for kind, rows in rates.groupby("kind")
             ]
         probes = pd.DataFrame(kinds.conditions, columns=CONDITIONS["probe"])
-        probes["worth"] = (
-            (1 - probes.probe_risk) * probes.probe_gain - probes.probe_risk * probes.probe_pot
-        ).round(2)
         first = rates[rates.rung == 0].join(probes, on="kind")
-        return [
-            self.curve(
-                f"First pump: {name.replace('_', ' ')}", "Expected points from the gamble", rows, "worth"
-            )
-            for name, rows in first.groupby("probe_type")
-        ]
+        first = first.assign(
+            sequel=first.probe_type.str.replace("_", " "), loss=(first.probe_risk * first.probe_pot).round(2)
+        )
+        axes = {
+            "sequel": ("First pump, by what follows", "Type of balloon"),
+            "probe_gain": ("By what can be gained", "Points"),
+            "loss": ("By what can be lost", "Risk × pot, in points"),
+        }
+        return [self.curve(*labels, first, x) for x, labels in axes.items() if len(first)]
 
     def served_ladders(self, design: str) -> Balloons:
         return balloons(design, SERVED[design])

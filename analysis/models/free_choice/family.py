@@ -68,8 +68,7 @@ class FreeChoiceFamily(Family):
         }
 
     def describe(self, trials: pd.DataFrame) -> pd.DataFrame:
-        gap = (trials.mean_a - trials.mean_b).fillna(0)
-        better = ((trials.arm == "a") == (gap > 0)).astype(float).where((gap != 0) & (trials.free == 1))
+        better = _better(trials, trials.arm == "a")
         return _free_choices(trials, trials.free).assign(
             better_arm_share=better.groupby(trials.participant).mean()
         )
@@ -85,23 +84,37 @@ class FreeChoiceFamily(Family):
         return trials[["participant", "block", "trial"]].assign(**held)
 
     def curves(self, trials: pd.DataFrame, fit: "Fit") -> list[Curve]:
-        if "p_free" not in fit.latents:
+        if not {"p_free", "p_a", "q_free_option", "q_fixed_option"} <= fit.latents.keys():
             return []
-        predicted, trial = self.latents(trials, fit).p_free, _in_block(trials) + 1
-
-        def curve(panel: str, x_label: str, x: pd.Series) -> Curve:
-            means = pd.DataFrame({"observed": trials.free, "predicted": predicted}).groupby(x).mean()
-            return Curve(
-                panel, x_label, "Share of free choices", means.index, means.observed, means.predicted
-            )
-
-        even = _even(trials)
-        curves = [
-            curve("All arms pay alike", "Trial in block", trial.where(even)),
-            curve("The arms differ", "Trial in block", trial.mask(even)),
-            curve("Against the fixed arm", "Mean reward of the fixed arm", trials.mean_fixed.mask(even)),
-        ]
-        return [each for each in curves if np.size(each.x)]
+        held = self.latents(trials, fit)
+        free = pd.DataFrame({"observed": trials.free, "predicted": held.p_free})
+        better = pd.DataFrame(
+            {"observed": _better(trials, trials.arm == "a"), "predicted": _better(trials, held.p_a)}
+        )
+        gap = held.q_free_option - held.q_fixed_option
+        tenths = gap.groupby(np.ceil(10 * gap.rank(pct=True))).transform("mean")
+        panels = (
+            (
+                "Against the fixed arm",
+                "Its mean reward",
+                "Share of free choices",
+                free,
+                trials.mean_fixed.mask(_even(trials)),
+            ),
+            ("By learnt value", "Q(free) − Q(fixed), by decile", "Share of free choices", free, tenths),
+            (
+                "Within the free option",
+                "Trial in block",
+                "Share on the better arm",
+                better,
+                _in_block(trials) + 1,
+            ),
+        )
+        curves = []
+        for panel, x_label, y_label, shares, x in panels:
+            if len(means := shares.groupby(x).mean().dropna()):
+                curves.append(Curve(panel, x_label, y_label, means.index, means.observed, means.predicted))
+        return curves
 
     def checks(self, people: pd.DataFrame) -> list[Check]:
         above_chance = people.better_arm_share - 0.5
@@ -166,6 +179,12 @@ def _even(trials: pd.DataFrame) -> pd.Series:
     """Where neither option is better. A file that gives no means is taken to be like that throughout."""
     means = trials[[f"mean_{arm}" for arm in ARMS]]
     return ~(means.max(axis=1) > means.min(axis=1))
+
+
+def _better(trials: pd.DataFrame, took_a: pd.Series) -> pd.Series:
+    """Taking arm a (or its chance) as taking the better arm, on free choices between unequal arms."""
+    gap, took_a = (trials.mean_a - trials.mean_b).fillna(0), took_a.astype(float)
+    return took_a.where(gap > 0, 1 - took_a).where((gap != 0) & (trials.free == 1))
 
 
 def _free_choices(trials: pd.DataFrame, free: pd.Series) -> pd.DataFrame:
