@@ -1,7 +1,7 @@
 """Commit many small writes durably and soon.
 
-SQLite takes one writer at a time, and a commit waits some milliseconds for the disk. So writes that gather
-during one commit share the next, which the first of them leads. PostgreSQL does the like by itself.
+A commit waits some milliseconds for the disk. So writes that gather during one commit share the next, which
+the first of them leads.
 """
 
 import sys
@@ -22,8 +22,8 @@ Write = Callable[[Transaction], bool]
 
 
 class _Waiting:
-    def __init__(self, write: Write) -> None:
-        self.write = write
+    def __init__(self, row: str, write: Write) -> None:
+        self.row, self.write = row, write
         self.outcome: bool | Exception | None = None
         self.asleep = Lock()  # released when there is an outcome, or when it is this write's turn to lead
         self.asleep.acquire()
@@ -38,12 +38,9 @@ class Committer:
         if engine.name == "sqlite":
             self._turn_file.touch()  # now, since the disk may be full later
 
-    def commit(self, write: Write) -> bool:
-        """Returns what `write` returned, and only once it is on the disk."""
-        if self._engine.name != "sqlite":
-            with transaction(self._engine) as own:
-                return write(own)
-        waiting = _Waiting(write)
+    def commit(self, row: str, write: Write) -> bool:
+        """Returns what `write` returned, and only once it is on the disk. `row` names the row it locks."""
+        waiting = _Waiting(row, write)
         with self._queue_lock:
             self._queue.append(waiting)
             leads = len(self._queue) == 1
@@ -58,17 +55,20 @@ class Committer:
     @contextmanager
     def turn(self) -> Iterator[None]:
         """A queue of processes for SQLite's write lock, whose own waiters sleep and are overtaken."""
+        if sys.platform == "win32" or self._engine.name != "sqlite":
+            yield
+            return
         with self._turn_file.open("ab", buffering=0) as file:
-            if sys.platform != "win32":
-                fcntl.flock(file, fcntl.LOCK_EX)
+            fcntl.flock(file, fcntl.LOCK_EX)
             yield
 
     def _lead(self) -> None:
-        group = self._queue[:1]
+        group = self._queue[:]
         outcomes: list[bool | Exception]
         try:
             with self.turn(), transaction(self._engine) as shared:
-                group = self._queue[:]
+                # In one order, so that two servers' groups can't each wait for a row that the other holds.
+                group = sorted(self._queue[:], key=lambda waiting: waiting.row)
                 outcomes = [waiting.write(shared) for waiting in group]
         except Exception as error:
             outcomes = [error] * len(group)

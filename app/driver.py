@@ -1,4 +1,4 @@
-"""Statements run on the database's own driver, for uploads, which SQLAlchemy's execution would slow by half."""
+"""Uploads' statements run on the database's own driver: SQLAlchemy's execution costs more than they do."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -19,6 +19,17 @@ class Transaction:
 
     def __init__(self, cursor: Any, dialect: Dialect) -> None:
         self._cursor, self._dialect = cursor, type(dialect)
+
+    def read_alone(self, statement: ClauseElement, values: Mapping[str, Any]) -> list[Any]:
+        """A query that is the whole transaction, without PostgreSQL's round trips to begin and commit."""
+        if self._dialect.name == "sqlite":
+            return self.execute(statement, values).fetchall()
+        self._cursor.connection.autocommit = True
+        try:
+            return self.execute(statement, values).fetchall()
+        finally:
+            if not self._cursor.connection.closed:
+                self._cursor.connection.autocommit = False
 
     def execute(self, statement: ClauseElement, values: Mapping[str, Any]) -> Any:
         return self._cursor.execute(_sql(statement, self._dialect, tuple(values)), values)

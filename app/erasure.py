@@ -4,7 +4,6 @@ A ledger of erased pseudonyms lives both in the database and in the study folder
 """
 
 import os
-import shutil
 import sqlite3
 import threading
 import time
@@ -17,12 +16,14 @@ from sqlalchemy import Connection, delete, exc, select, update
 
 from app.backups import backups_folder, backups_lock
 from app.database import BUSY_MILLISECONDS, lock_study, study_folder
+from app.management import jobs
 from app.tables import Claim, Erasure, Run, db
 
 LEDGER_FILE = "erased.log"
-DERIVED_FOLDERS = ("analyses", "downloads")
 PATIENCE_SECONDS = 10
 RETRIES = 600
+REST_RATIO = 10
+LONGEST_REST_SECONDS = 60
 
 
 def _in_ledger_file() -> set[str]:
@@ -47,9 +48,7 @@ def erase_runs(pseudonyms: Collection[str]) -> None:
         db.session.merge(Erasure(pseudonym=name, scrubbed=False))
     db.session.commit()
     app: Flask = current_app._get_current_object()  # type: ignore[attr-defined]
-    scrubbing = threading.Thread(target=_scrub_in, args=(app,))
-    scrubbing.start()
-    scrubbing.join(PATIENCE_SECONDS)
+    app.extensions.setdefault("scrubber", _Scrubber(app)).start().join(PATIENCE_SECONDS)
 
 
 def finish_erasures() -> None:
@@ -59,22 +58,43 @@ def finish_erasures() -> None:
         erase_runs(unfinished)
 
 
-def _scrub_in(app: Flask) -> None:
-    with app.app_context(), backups_lock():
-        pending = db.session.scalars(select(Erasure.pseudonym).filter_by(scrubbed=False)).all()
-        db.session.close()
-        if not pending:
-            return
-        for name in DERIVED_FOLDERS:
-            if (folder := study_folder() / name).exists():
-                shutil.rmtree(folder)
+class _Scrubber:
+    """Rewriting a database holds up uploads, so rewrites are spaced, and erasures in between share one."""
+
+    def __init__(self, app: Flask) -> None:
+        self._app = app
+        self._next: threading.Thread | None = None  # has yet to look up who is pending
+        self._rested_at = 0.0
+
+    def start(self) -> threading.Thread:
+        """A thread that will scrub every erasure committed so far."""
+        thread = self._next
+        if not (thread and thread.is_alive()):
+            self._next = thread = threading.Thread(target=self._run)
+            thread.start()
+        return thread
+
+    def _run(self) -> None:
+        with self._app.app_context(), backups_lock():
+            time.sleep(max(0, self._rested_at - time.monotonic()))
+            self._next = None
+            pending = db.session.scalars(select(Erasure.pseudonym).filter_by(scrubbed=False)).all()
+            db.session.close()
+            if pending:
+                self._scrub(pending)
+
+    def _scrub(self, pending: Collection[str]) -> None:
+        jobs.discard_erased()
+        db.session.close()  # the rewrite waits for every reader, this one too
         (backups_folder() / "unfinished.tmp").unlink(missing_ok=True)
         scrub_backups(pending)
+        rewrite = _rewrite_sqlite if db.engine.name == "sqlite" else _rewrite_postgres
+        began = time.monotonic()
         with db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            rewritten = (
-                _rewrite_sqlite(connection) if db.engine.name == "sqlite" else _rewrite_postgres(connection)
-            )
+            rewritten = rewrite(connection)
             connection.invalidate()  # it has a short timeout now
+        ended = time.monotonic()
+        self._rested_at = ended + min(REST_RATIO * (ended - began), LONGEST_REST_SECONDS)
         db.session.execute(update(Erasure).where(Erasure.pseudonym.in_(pending)).values(scrubbed=rewritten))
         db.session.commit()
 

@@ -20,6 +20,7 @@ class RunRow(NamedTuple):
     """As much of a run as an upload needs."""
 
     id: int
+    pseudonym: str
     kind: str
     status: str
     protocol_id: str

@@ -33,7 +33,7 @@ _MOVE_RUN = update(Run).where(
 def claim(pseudonym: str, step_index: int, writer: str) -> None:
     """Make this page the run's only writer, unless it shows a step that is over."""
     values = {"run": pseudonym, "at_step": step_index, "writer": writer, "last_seen_at": time.time()}
-    committer().commit(lambda writing: bool(writing.execute(_CLAIM_RUN, values).rowcount))
+    committer().commit(pseudonym, lambda writing: bool(writing.execute(_CLAIM_RUN, values).rowcount))
 
 
 def record(pseudonym: str, step_index: int, writer: str, records: Sequence[Numbered]) -> Place:
@@ -58,7 +58,7 @@ def record(pseudonym: str, step_index: int, writer: str, records: Sequence[Numbe
 
 def _read_run(pseudonym: str) -> RunRow:
     with transaction(db.engine) as reading:
-        rows = reading.execute(_READ_RUN, {"pseudonym": pseudonym}).fetchall()
+        rows = reading.read_alone(_READ_RUN, {"pseudonym": pseudonym})
     if not rows:
         raise Refusal(410, "gone", "Withdrawn", "This run no longer exists.")
     return RunRow(*rows[0])
@@ -85,7 +85,7 @@ def _commit(run: RunRow, place: Place) -> bool:
     rows = [row | key | {"received_at": now} for row in place.accepted]
     finished = key | _finished_step(run, place, now) if done else None
     db.session.remove()  # a request that waits for a second connection while it holds one can jam the pool
-    return committer().commit(partial(_write, changes | guard, rows, finished))
+    return committer().commit(run.pseudonym, partial(_write, changes | guard, rows, finished))
 
 
 def _write(move: Json, rows: list[Json], finished: Json | None, writing: Transaction) -> bool:

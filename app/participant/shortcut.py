@@ -1,4 +1,4 @@
-"""Take uploads past Flask's routing and its request and response objects, which cost more than saving them."""
+"""Take uploads past Flask's routing, request and response objects, which cost more than saving does."""
 
 from collections.abc import Iterable
 from contextlib import suppress

@@ -11,13 +11,14 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import select, text
 
-from app import migrating
-from app.backups import back_up
+from app import erasure, migrating
+from app.backups import back_up, backups_lock
 from app.erasure import erase_runs
 from app.errors import WaryError
 from app.factory import create_app
+from app.management import account, log
 from app.restoring import restore
-from app.tables import Run, db
+from app.tables import Erasure, Run, db
 from tests.studies import GAME, exported, finish, join, prolific, step_records, write_folder
 
 NEXT_MIGRATION = """
@@ -197,3 +198,47 @@ def test_copying_an_old_database_back_revives_nobody(make_study, tmp_path):
     close(app)
     shutil.copy(offsite, folder_of(app) / "wary.sqlite")
     assert pseudonyms(create_app(folder_of(app))) == []
+
+
+def test_a_restore_is_logged_and_keeps_the_present_password(either_database, make_study):
+    with make_study().app_context():
+        account.set_password("the old password")
+        old_sign_in, backup = account.sign_in(), back_up()
+        account.set_password("the new password")
+        db.session.close()
+        restore(backup)
+        assert log.entries()[0].action == "restore" and backup.name in log.entries()[0].detail
+        account.check_password("the new password", browser="")
+        assert not account.is_signed_in(old_sign_in)
+
+
+def test_a_database_moved_aside_is_restored_with_its_write_ahead_log(make_study):
+    finish(old := make_study(), visitor := join(old))
+    with (new := make_study()).app_context():
+        restore(folder_of(old) / "wary.sqlite")
+    assert pseudonyms(new) == [visitor.pseudonym]
+
+
+def test_a_backup_damaged_in_the_middle_is_refused(make_study):
+    finish(app := make_study(), join(app))
+    with app.app_context():
+        backup = back_up()
+        backup.write_bytes(backup.read_bytes()[:-4096] + b"\xff" * 4096)
+        with pytest.raises(WaryError, match="Nothing was changed"):
+            restore(backup)
+    assert len(pseudonyms(app)) == 1
+
+
+def test_erasures_in_quick_succession_share_one_rewrite(make_study, monkeypatch):
+    app, rewrites = make_study(), []
+    names = [join(app).pseudonym for _ in range(3)]
+    monkeypatch.setattr(erasure, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(erasure, "_rewrite_sqlite", lambda _connection: not rewrites.append(1))
+    with app.app_context():
+        with backups_lock():
+            for name in names:
+                erase_runs([name])
+            waiting = app.extensions["scrubber"].start()
+        waiting.join()
+        assert db.session.scalars(select(Erasure.scrubbed)).all() == [True] * 3
+    assert len(rewrites) == 1

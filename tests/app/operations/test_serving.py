@@ -4,14 +4,17 @@ import gzip
 import re
 import socket
 import subprocess
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 
 import pytest
 from sqlalchemy import update
 
+from app.export import ExportOptions, export_dataset
 from app.factory import create_app
 from app.proxying import behind_proxy
+from app.simulation.visitor import Visitor
 from app.tables import Run, db
 from tests.servers import ROOT, WARY, Served, client_for
 from tests.studies import GAME, finish, join, prolific, step_records, write_folder
@@ -136,3 +139,21 @@ def test_no_request_fails_during_a_restart_while_systemd_holds_the_port(make_stu
             wait([restart], timeout=0.2)
         assert restart.result() and server.process.pid != first
         assert visitor.post("records", records[5:]).json()["done"]
+
+
+def test_a_hundred_arrivals_during_an_export_fill_the_quota_exactly(either_database, make_study, tmp_path):
+    finish(app := make_study(quota=61), join(app))
+    outcomes = Counter()
+    with Served(app.config["STUDY_FOLDER"]) as server, ThreadPoolExecutor(100) as pool:
+        visitors = [Visitor(server.client()) for _ in range(100)]
+
+        def arrive_together(*_progress):
+            forms = list(pool.map(lambda n: visitors[n].consent_form(prolific(f"p{n}")), range(100)))
+            pages = pool.map(lambda visitor, form: visitor.client.post("consent", data=form), visitors, forms)
+            outcomes.update(page.status_code for page in pages)
+
+        with app.app_context():
+            summary = export_dataset(tmp_path / "export", ExportOptions(), arrive_together)
+        assert not server.log
+    assert outcomes == {303: 60, 403: 40}
+    assert summary.participants == 1

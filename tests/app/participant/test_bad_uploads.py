@@ -1,4 +1,4 @@
-"""Whatever is uploaded, the answer is an acknowledgement or a clear 4xx, and what is stored can be exported."""
+"""Whatever is uploaded, the answer is an acknowledgement or a clear 4xx, and what is stored exports."""
 
 import copy
 import json
