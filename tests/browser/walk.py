@@ -3,15 +3,13 @@
 import json
 from urllib.parse import urlencode
 
-from playwright.sync_api import expect
-
 
 def press(page, name):
     page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.click()
 
 
 def pass_device_check(page):
-    expect(page.locator("#check-cookies")).to_have_class("passed")
+    page.locator("#check-cookies.passed").wait_for()
     page.keyboard.press("ArrowUp")
     press(page, "Continue")
 
@@ -19,6 +17,10 @@ def pass_device_check(page):
 def enter(page, url, query=None):
     """From the link to the first step. Returns the resume code."""
     page.goto(f"{url}?{urlencode(query)}" if query else url)
+    return agree(page)
+
+
+def agree(page):
     pass_device_check(page)
     for box in page.get_by_role("checkbox").all():
         box.check()
