@@ -26,7 +26,8 @@ Announce = Callable[[str], Progress]
 """Starts a piece of work by its name."""
 
 FINGERPRINT = "fingerprint.txt"
-LEADERS = 2
+MOST_LEADERS = 3
+LEADING_SE = 4  # twice the usual two, to allow for the approximation
 
 
 @dataclass
@@ -125,7 +126,7 @@ def fit_task(task: Task, folder: Path, method: str, compare: str, seed: int, ann
             fits.comparisons[by] = inference.compare(accuracies)
 
     models = [] if compare == "none" else list(task.trials.models())
-    if method == "mcmc" and compare == "leaders" and len(models) > LEADERS:
+    if method == "mcmc" and compare == "leaders" and len(models) > 1:
         contest(models, "variational")
         if (screen := fits.comparisons.get("variational")) is not None:
             # A model that the approximation could not fit has not been shown to lose.
@@ -135,6 +136,6 @@ def fit_task(task: Task, folder: Path, method: str, compare: str, seed: int, ann
 
 
 def leaders(table: pd.DataFrame) -> list[str]:
-    """The best few, and one more if it is not clearly worse than the best."""
-    close = table.waic_difference < 2 * table.waic_difference_se
-    return list(table.model[close | (table.index < LEADERS)])[: LEADERS + 1]
+    """The best model, and those that an exact fit might yet put ahead of it."""
+    close = table.waic_difference <= LEADING_SE * table.waic_difference_se
+    return list(table.model[close])[:MOST_LEADERS]

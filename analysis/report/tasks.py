@@ -8,14 +8,14 @@ import pandas as pd
 from analysis.fitting import Result
 from analysis.fitting.plots import behaviour_figure, comparison_figure
 from analysis.pipeline.dataset import Task
-from analysis.pipeline.fits import Fits
+from analysis.pipeline.fits import LEADING_SE, Fits
 from analysis.pipeline.run import Results
 from analysis.report import drawings
 from analysis.report.document import Block, Heading, Picture, Table, Text
 from analysis.report.effects import MARK, effects_table, forest, labelled
 from analysis.report.sample import RAINCLOUD, describe
 from analysis.report.summary import comparison_verdict
-from analysis.report.words import LEVEL, interval, label, number
+from analysis.report.words import LEVEL, interval, joined, label, number
 from analysis.symptoms import published
 from analysis.symptoms.pls import Pls
 
@@ -86,14 +86,18 @@ def behaviour_blocks(task: Task, result: Result) -> Iterator[Block]:
         yield Picture(f"{task.key}_behaviour", "Model against behaviour", caption, draw, result.curves)
 
 
-def comparison_blocks(fits: Fits) -> Iterator[Block]:
+def comparison_blocks(results: Results, fits: Fits) -> Iterator[Block]:
     if not fits.comparisons:
         return
     key = fits.task.key
     yield Heading("Which model predicts best?")
-    screened = "All models were screened variationally, and the leaders refitted exactly. " * (
-        len(fits.comparisons) > 1
-    )
+    screened = ""
+    if results.method == "mcmc" and "variational" in fits.comparisons:
+        exact = joined(run["model"] for run in fits.runs if run["method"] == "mcmc")
+        screened = (
+            f"All models were screened variationally. The chosen model and any within {LEADING_SE} standard "
+            f"errors of the best were refitted exactly: {exact}. "
+        )
     yield Text(
         f"{screened}The {comparison_verdict([*fits.comparisons.values()][-1], fits.task.model)} The "
         "criteria judge predictions of further trials from these same people, not of new people."
@@ -168,6 +172,6 @@ def task_blocks(results: Results, fits: Fits) -> Iterator[Block]:
     yield from measure_blocks(results, task, fits.result)
     if fits.result:
         yield from behaviour_blocks(task, fits.result)
-    yield from comparison_blocks(fits)
+    yield from comparison_blocks(results, fits)
     if isinstance(pls := results.pls.get(task), Pls):
         yield from pls_blocks(results, task, pls)

@@ -3,8 +3,10 @@ import pytest
 
 from analysis import inference
 from analysis.pipeline.dataset import from_export
+from analysis.pipeline.fits import leaders
 from analysis.pipeline.run import run_pipeline
 from analysis.pipeline.settings import Settings
+from analysis.report.build import write_report
 from analysis.report.summary import summarise
 
 
@@ -56,11 +58,26 @@ def test_changed_data_leave_no_earlier_fit_behind(export):
     assert not any(b"p17," in path.read_bytes() for path in (export.parent / "fits").rglob("*.csv"))
 
 
-def test_by_default_the_leaders_and_the_chosen_model_are_refitted_exactly(export):
-    results, fitted = run(export, "mcmc")
-    assert fitted[3:] == ["steady, mcmc", "swaying, mcmc"]
+def test_by_default_the_leader_and_the_chosen_model_are_refitted_exactly(export):
+    results, fitted = run(export, "mcmc", models={"darts": "swaying"})
+    assert fitted[3:] == ["swaying, mcmc", "steady, mcmc"]
     assert [len(table) for table in results.fitted[0].comparisons.values()] == [3, 2]
-    assert results.fitted[0].result.diagnostics["method"] == "mcmc"
+    assert (results.fitted[0].result.model, results.fitted[0].result.diagnostics["method"]) == (
+        "swaying",
+        "mcmc",
+    )
+    write_report(results, export.parent)
+    assert "refitted exactly: swaying and steady" in (export.parent / "report.html").read_text(
+        encoding="utf-8"
+    )
+    assert (export.parent / "figures/darts_chains.svg").exists()
+
+
+def test_a_noisy_score_keeps_a_model_among_the_leaders():
+    table = pd.DataFrame(
+        {"model": list("abc"), "waic_difference": [0, 50, 900], "waic_difference_se": [0, 5, 800]}
+    )
+    assert leaders(table) == ["a", "c"]
 
 
 def test_a_fit_that_did_not_converge_gives_no_estimates(export, monkeypatch):
