@@ -13,5 +13,5 @@ from app.tables import db
 
 keep_logs_private()
 app = create_app(Path(os.environ.get("WARY_STUDY", ".")))
-app.wsgi_app = behind_proxy(app.wsgi_app, os.environ.get("WARY_URL"))  # type: ignore[method-assign]
+app.wsgi_app = behind_proxy(app.wsgi_app, os.environ.get("WARY_URL"))  # type: ignore[method-assign, assignment]
 Migrate(app, db, directory=str(MIGRATIONS))  # for `flask db migrate`

@@ -40,7 +40,7 @@ def connect(app: Flask, folder: Path) -> None:
     options = POSTGRES_OPTIONS if address else SQLITE_OPTIONS
     app.config.update(
         SQLALCHEMY_DATABASE_URI=_postgres(address) if address else _private_sqlite(folder / DATABASE_FILE),
-        SQLALCHEMY_ENGINE_OPTIONS={"hide_parameters": True, **options},
+        SQLALCHEMY_ENGINE_OPTIONS={"hide_parameters": True, "pool_use_lifo": True, **options},
     )
     db.init_app(app)
     with app.app_context():

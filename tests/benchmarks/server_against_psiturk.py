@@ -1,6 +1,7 @@
 """Trials saved per CPU-second of the server: Wary, and psiTurk 3.3.1 saving after every trial.
 
-    python -m venv /tmp/psiturk && /tmp/psiturk/bin/pip install psiturk==3.3.1 "cryptography<39" "setuptools<80"
+    python -m venv /tmp/psiturk
+    /tmp/psiturk/bin/pip install psiturk==3.3.1 "cryptography<39" "setuptools<80"
     python -m tests.benchmarks.server_against_psiturk /tmp/psiturk/bin/python
 
 Each runs its own production server with its defaults and SQLite. 50 people, spread evenly over the game's 269
@@ -21,7 +22,8 @@ from tests.benchmarks.crowd import Line, compact, enrol, game_records, request, 
 from tests.servers import Process, Served, accepts, client_for, cpu_seconds, free_port
 
 PEOPLE = 50
-TRIALS_EACH = 20
+TRIALS_EACH = 45
+UNTIMED = 5  # of those, while a server makes its threads and connections
 TIMESTAMP = 1_700_000_000_000
 
 
@@ -43,10 +45,11 @@ def measure(server, port, warm_ups, saves, at_once, keeps_alive):
         for person, warm_up in enumerate(warm_ups):
             for data in warm_up:
                 await save(person, data)
-        before = cpu_seconds(server.process.pid)
-        for turn in zip(*saves, strict=True):
+        for number, turn in enumerate(zip(*saves, strict=True)):
+            if number == UNTIMED:
+                before = cpu_seconds(server.process.pid)
             await asyncio.gather(*(save(person, data) for person, data in enumerate(turn)))
-        return sum(map(len, saves)) / (cpu_seconds(server.process.pid) - before)
+        return len(saves) * (TRIALS_EACH - UNTIMED) / (cpu_seconds(server.process.pid) - before)
 
     return asyncio.run(run())
 
@@ -115,7 +118,7 @@ def _still_starting(server):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("python", help="The interpreter of an environment with psiTurk")
-    parser.add_argument("--at-once", type=int, nargs="+", default=[1, 8], help="Saves in flight")
+    parser.add_argument("--at-once", type=int, nargs="+", default=[PEOPLE, 1], help="Saves in flight")
     options = parser.parse_args()
     for at_once in options.at_once:
         ours, records = wary(at_once)

@@ -67,7 +67,10 @@ def envelope(visitor, records):
 
 
 @pytest.mark.parametrize("kind", step_kinds())
-def test_no_spoiled_upload_is_a_server_error_or_breaks_the_export(make_study, tmp_path, caplog, kind):
+def test_no_spoiled_upload_is_a_server_error_or_breaks_the_export(
+    make_study, tmp_path, caplog, monkeypatch, kind
+):
+    monkeypatch.setattr("secrets.randbits", lambda _bits: 7)
     steps = [{"kind": kind, **STEPS.get(kind, {})}]
     app = make_study(steps, status="pilot", files={"questionnaires/sleep.toml": SLEEP})
     statuses = set()
