@@ -25,8 +25,14 @@ class PrivateFormatter(logging.Formatter):
         return "".join(lines).rstrip()
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """Gunicorn reports a client that stalled until its time was up as an error of the server."""
+    return not (record.name != OWN_LOGGER and record.exc_info and record.exc_info[0] is BlockingIOError)
+
+
 def keep_logs_private() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(PrivateFormatter())
+    handler.addFilter(_is_news)
     logging.basicConfig(handlers=[handler], force=True)
     logging.getLogger("gunicorn.error").handlers = [handler]
