@@ -14,6 +14,7 @@ MAX_GROUP_RHAT = 1.01
 MAX_PERSON_RHAT = 1.05
 MIN_DRAWS, MAX_DRAWS = 250, 1000  # Kept for each chain. Longer runs are thinned.
 WARM_UP, RETUNING = (20, 30, 50, 100), (80, 100)  # Windows, in sweeps
+GROWTH = 1.1  # Of the run, between checks
 SLOW = 0.08  # Effective draws a sweep, below which the sampler is given more moves
 
 
@@ -79,7 +80,7 @@ def sample(
             shortfall = max(shortfall, _shortfall(*of_people, target_ess, MAX_PERSON_RHAT))
             if shortfall <= 1 or goal >= max_sweeps:
                 return Sample(trace.group, trace.personal, goal, shortfall <= 1, of_group, of_people)
-        expected = min(max_sweeps, int(goal * max(shortfall, 1.1)))
+        expected = min(max_sweeps, int(goal * max(shortfall, GROWTH)))
         if goal >= review:
             review = 2 * goal
             if shortfall > 2 and sampler.reinforce(trace.group, trace.personal, SLOW * goal):
@@ -88,7 +89,7 @@ def sample(
                     # Chains this slow had probably not arrived either, so what came before was warm-up.
                     trace, retuned, goal, review = Trace(sampler), True, MIN_DRAWS, MIN_DRAWS
                     continue
-        goal = min(expected, goal * 3 // 2)
+        goal = min(max_sweeps, int(goal * GROWTH))
 
 
 def _shortfall(ess: np.ndarray, rhat: np.ndarray, target_ess: float, max_rhat: float) -> float:
