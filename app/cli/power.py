@@ -47,7 +47,12 @@ def _finite(context: click.Context, option: click.Parameter, value: float | None
 @click.option(
     "--measure", help="One of the task's parameters. Left out: those that the report relates to symptoms."
 )
-@click.option("--method", type=METHODS, default="variational", help="How to fit the simulated task.")
+@click.option(
+    "--method",
+    type=METHODS,
+    default="mcmc",
+    help="How to fit the task. variational is quicker, and can understate reliability.",
+)
 @click.option(
     "--reliability",
     type=RELIABILITY,
