@@ -23,7 +23,7 @@ DEMO_FOLDER = Path("wary-demo")
     help="Without --url, take the address from a proxy's X-Forwarded-Proto, -Host and -Prefix headers.",
 )
 def command(study: Path | None, port: int, host: str, url: str | None, trust_proxy: bool) -> None:
-    """Serve a study. With no folder, a five-minute demo kept in ./wary-demo."""
+    """Serve a study. With no folder, a short demo kept in ./wary-demo."""
     from app.serving import listen, local_address, serve
 
     listener = listen(host, port)

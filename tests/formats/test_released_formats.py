@@ -1,0 +1,50 @@
+"""What any release wrote must open, whole, in this one. Never edit these folders: add one with record.py."""
+
+import csv
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from analysis.fitting import Export, load_trials
+from app.factory import create_app
+from app.simulation.playing import in_process_client
+from app.simulation.visitor import Visitor
+from tests.studies import exported, prolific, step_records
+
+pytestmark = pytest.mark.parametrize(
+    "release", [path.parent for path in Path(__file__).parent.glob("*/database.sql")], ids=lambda p: p.name
+)
+
+
+def opened(release, tmp_path):
+    folder = shutil.copytree(release / "study", tmp_path / "study")
+    with closing(sqlite3.connect(folder / "wary.sqlite")) as database:
+        database.executescript((release / "database.sql").read_text("utf-8"))
+    return create_app(folder)
+
+
+def test_its_database_exports_all_that_it_did_then(release, tmp_path):
+    tables = exported(opened(release, tmp_path), tmp_path / "export")
+    for path in (release / "export/data").iterdir():
+        then = list(csv.DictReader(path.read_text("utf-8").splitlines(True)))
+        for old, new in zip(then, tables[path.name.removesuffix("_data.csv")], strict=True):
+            if old.get("status") == "in_progress":
+                old["status"] = new["status"] if new["status"] == "abandoned" else old["status"]  # with time
+            assert old.items() <= new.items()
+
+
+def test_a_person_in_mid_game_can_go_on(release, tmp_path):
+    visitor = Visitor(in_process_client(app := opened(release, tmp_path)))
+    visitor.pseudonym = visitor.client.get("", params=prolific("midway", "s2")).text.split("/run/")[1][:10]
+    assert visitor.load_step() and visitor.post("open").json()["next_seq"] == 5
+    assert visitor.post("records", step_records(app, visitor)).json()["done"]
+
+
+def test_its_export_loads_for_every_task(release):
+    tasks = Export(release / "export").tasks()
+    assert {"asteroids", "bart", "free-choice", "predator"} <= set(tasks)
+    for task in tasks:
+        assert load_trials(release / "export", task).frame.participant.nunique() == 1
