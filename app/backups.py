@@ -75,4 +75,4 @@ def _portable_tables(source: Connection) -> MetaData:
 def copy_rows(table: Table, source: Connection, target: Connection) -> None:
     rows = source.execute(select(table).execution_options(yield_per=ROWS_AT_ONCE))
     for batch in rows.mappings().partitions():
-        target.execute(insert(table), batch)
+        target.execute(insert(table), [dict(row) for row in batch])

@@ -18,7 +18,8 @@ class Transaction:
     """A statement is compiled once, so it must be a constant that takes every value as a parameter."""
 
     def __init__(self, cursor: Any, dialect: Dialect) -> None:
-        self._cursor, self._dialect = cursor, type(dialect)
+        self._cursor = cursor
+        self._dialect: Any = type(dialect)
 
     def read_alone(self, statement: ClauseElement, values: Mapping[str, Any]) -> list[Any]:
         """A query that is the whole transaction, without PostgreSQL's round trips to begin and commit."""

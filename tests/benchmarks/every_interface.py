@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.every_interface FOLDER [PEOPLE …]
 
-Up to 400 people are simulated, and larger studies repeat them. Prints each figure as it comes, then a Markdown
+Up to 400 people are simulated, and larger studies repeat them. Prints each figure, then a Markdown
 table. Times are CPU-seconds, a command's start-up included. 4,000 people take some 10 GB of disk.
 """
 
@@ -101,7 +101,7 @@ def wary(folder, line):
 
 
 def grow(app, size):
-    """Copy simulated runs until there are `size` live ones. Returns the last one, and Prolific's list of all."""
+    """Copy simulated runs up to `size` live ones. Returns the last one, and Prolific's list of all."""
     rng = random.Random(size)
     with app.app_context():
         models = db.session.execute(select(Run.__table__).filter_by(kind="simulated")).all()
