@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from analysis.inference.likelihood import Likelihood
 from analysis.inference.population import Population, partly_redrawn
-from analysis.inference.whitening import Frame, Sites
+from analysis.inference.whitening import Frame, RigidFrame, Sites
 
 PERSON_FRICTION = 0.5
 GROUP_FRICTION = 0.3
@@ -57,7 +57,7 @@ class Softened:
 class GroupMove:
     """One way to move the group: its tuning, its momentum, and what its last step met."""
 
-    sites: Sites | None  # How people are carried along, if not by the chains' own sites
+    rigid: bool  # Whether people slide along with the group, or follow only as far as their sites allow
     axes: Softened
     scale: np.ndarray  # Turns a standard normal momentum into a velocity along the axes
     step: float
@@ -102,14 +102,14 @@ class Chains:
 
     def move_group(self, move: GroupMove) -> None:
         """One Hamiltonian step of the group, with everyone's residuals held still."""
-        frame = Frame(self.population, move.sites, self.frame.group) if move.sites else self.frame
+        frame = RigidFrame(self.population, self.frame.sites, self.frame.group) if move.rigid else self.frame
         axes, scale, length = move.axes, move.scale, self._jitter(move.step, (len(frame.group), 1))
         start = self._refresh(move.momentum, GROUP_FRICTION * length)
         residual, here = frame.residual(self.values), axes.position(frame.group)
         gradient = axes.gradient(here, _group_gradient(frame, residual, self.values, self.slope))
         momentum = start + length / 2 * gradient @ scale
         there = here + length * momentum @ scale.T
-        proposal = Frame(self.population, frame.sites, axes.group(there))
+        proposal = type(frame)(self.population, frame.sites, axes.group(there))
         values = proposal.values(residual)
         log_likelihood, slope = self.likelihood(values, proposal.shared)
         momentum += (
@@ -121,8 +121,11 @@ class Chains:
             + np.log(axes.stretch(there) / axes.stretch(here)).sum(axis=1)
         )
         accepted, chance = self._decide(gain + (start**2 - momentum**2).sum(axis=1) / 2)
-        frame.keep(proposal, accepted)
-        self.frame = Frame(self.population, self.frame.sites, frame.group) if move.sites else frame
+        if move.rigid:
+            group = np.where(accepted[:, None], proposal.group, frame.group)
+            self.frame = Frame(self.population, frame.sites, group)
+        else:
+            frame.keep(proposal, accepted)
         self._keep(accepted[:, None], values, log_likelihood, slope)
         move.momentum = np.where(accepted[:, None], momentum, -start)
         move.acceptance, move.gradient = chance.mean(), gradient
@@ -145,10 +148,20 @@ class Chains:
         gain = np.where(fresh, log_likelihood - self.log_likelihood, self._gain(values, log_likelihood))
         self._keep(self._decide(gain)[0], values, log_likelihood, slope)
 
-    def redraw_group(self) -> None:
+    def propose(self, group: np.ndarray, values: np.ndarray, log_jacobian: np.ndarray) -> np.ndarray:
+        """Move the group and everyone to these values, in the chains where a Metropolis test allows it."""
+        frame, proposal = self.frame, Frame(self.population, self.frame.sites, group)
+        log_likelihood, slope = self.likelihood(values, proposal.shared)
+        gain = proposal.log_joint(values, log_likelihood) - frame.log_joint(self.values, self.log_likelihood)
+        accepted = self._decide(gain + log_jacobian)[0]
+        self.frame = Frame(self.population, frame.sites, np.where(accepted[:, None], group, frame.group))
+        self._keep(accepted[:, None], values, log_likelihood, slope)
+        return accepted
+
+    def redraw_group(self, reflecting: bool) -> None:
         """Move the group while people stand still, which works best where the sites are worst."""
-        group = self.population.redraw(self.frame.group, self.values, self.rng)
-        self.frame = Frame(self.population, self.frame.sites, group)
+        update = self.population.reflect if reflecting else self.population.redraw
+        self.frame = Frame(self.population, self.frame.sites, update(self.frame.group, self.values, self.rng))
 
     def _jitter(self, step: float | np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         """Occasional short steps get a chain out of places too tight for its usual one."""

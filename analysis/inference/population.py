@@ -59,13 +59,9 @@ class Population:
     def redraw(self, group: np.ndarray, personal: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """A Gibbs update of the means and SDs, given everyone's values. It needs no likelihood."""
         _, log_sd, shared = self.split(group)
-        weight, prior = np.exp(-2 * log_sd)[..., None], self.scale.coefficients**-2.0
-        precision = weight[..., None] * (self.design @ self.design.T) + prior[..., None] * np.eye(
-            len(self.design)
-        )
+        precision, pull = self._coefficients_given(personal, log_sd)
         noise = np.linalg.cholesky(precision) @ rng.standard_normal((*precision.shape[:-1], 1))
-        pull = weight * (personal @ self.design.T) + prior * self.centre.coefficients
-        coefficients = np.linalg.solve(precision, pull[..., None] + noise)[..., 0]
+        coefficients = np.linalg.solve(precision, pull + noise)[..., 0]
 
         # Draw each SD as if its logarithm had a flat prior, then accept by the real prior.
         squares = ((personal - coefficients @ self.design) ** 2).sum(axis=-1)
@@ -73,6 +69,28 @@ class Population:
         current, proposal = (Group(coefficients, entry, shared).vector() for entry in (log_sd, proposed))
         gain = self.log_prior(proposal)[0] - self.log_prior(current)[0]
         return np.where(-rng.exponential(size=gain.shape) < gain, proposal, current)
+
+    def reflect(self, group: np.ndarray, personal: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Mirror the means and SDs in their likeliest values: a longer step than `redraw` (Adler 1981)."""
+        coefficients, log_sd, shared = self.split(group)
+        coefficients = 2 * np.linalg.solve(*self._coefficients_given(personal, log_sd))[..., 0] - coefficients
+
+        squares = ((personal - coefficients @ self.design) ** 2).sum(axis=-1)
+        count, firm = personal.shape[-1] - self.firmness, self.firmness / self.spread**2
+        mirrored = np.log((np.sqrt(count**2 + 4 * firm * squares) - count) / (2 * firm)) - log_sd
+        here, there = (
+            -count * entry - (squares * np.exp(-2 * entry) + firm * np.exp(2 * entry)) / 2
+            for entry in (log_sd, mirrored)
+        )
+        log_sd = np.where(-rng.exponential(size=here.shape) < there - here, mirrored, log_sd)
+        return Group(coefficients, log_sd, shared).vector()
+
+    def _coefficients_given(self, personal: np.ndarray, log_sd: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The coefficients' precision, and its product with their mean."""
+        weight, prior = np.exp(-2 * log_sd)[..., None], self.scale.coefficients**-2.0
+        products, identity = self.design @ self.design.T, np.eye(len(self.design))
+        pull = weight * (personal @ self.design.T) + prior * self.centre.coefficients
+        return weight[..., None] * products + prior[..., None] * identity, pull[..., None]
 
 
 def partly_redrawn(

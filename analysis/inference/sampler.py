@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from analysis.inference.convergence import ess_and_rhat, evenly_spaced
+from analysis.inference.glides import Glide, plan_glides
 from analysis.inference.leaps import Leap, plan_leaps
 from analysis.inference.likelihood import Likelihood
 from analysis.inference.moves import Chains, GroupMove, Softened
@@ -16,7 +17,8 @@ JUMP_EVERY = 4
 ACCEPTANCE = 0.85  # High, because a rejection reverses the momentum
 MAX_PERSON_STEP = 1.2
 MIN_GROUP_STEP = 0.05  # Below this, rejections come from rounding, which shorter steps do not cure.
-LEAP_DRAWS = 150  # From each chain, to fit leaps to
+LEAP_DRAWS, GLIDE_DRAWS = 150, 250  # From each chain, to fit those moves to
+GLIDES = 3  # In a sweep
 SETTLING = 40  # Sweeps at the end of tuning, for the step sizes alone
 
 
@@ -33,8 +35,9 @@ class Sampler:
         self.information = start.information * np.outer(stretch, stretch)
         self.person_step = np.full(likelihood.count, 0.5)
         self.visited = self.chains.values
-        self.group_moves = [self._group_move(None)]
+        self.group_moves = [self._group_move(rigid=False)]
         self.leaps: list[Leap] = []
+        self.glides: list[Glide] = []
         self.sweeps = 0
 
     def sweep(self) -> np.ndarray:
@@ -44,21 +47,30 @@ class Sampler:
         for leap in self.leaps:
             leap(self.chains)
         if jumping or self.leaps:
-            self.chains.redraw_group()
+            self.chains.redraw_group(reflecting=not jumping)
+        if self.glides:
+            for index in self.chains.rng.integers(len(self.glides), size=GLIDES):
+                self.glides[index](self.chains)
+        # The last two moves need the costly part of the frame. In this order it is worked out once.
+        following, *slides = self.group_moves
+        for slide in slides:
+            self.chains.move_group(slide)
         acceptance = self.chains.move_people(self.person_step)
-        for move in self.group_moves:
-            self.chains.move_group(move)
+        self.chains.move_group(following)
         self.sweeps += 1
         return acceptance
 
     def reinforce(self, group: np.ndarray, personal: np.ndarray, too_few: float) -> bool:
         """Add moves wherever these draws have `too_few` effective ones, and say whether any had."""
         chains = self.chains
-        slow_group = ess_and_rhat(group)[0].min() < too_few
+        group_ess = ess_and_rhat(group)[0].min()
+        slow_group = group_ess < too_few
         if slow_group and len(self.group_moves) == 1:
-            # With blank sites, people slide along rigidly. That helps wherever the real sites mislead.
-            sites = chains.frame.sites
-            self.group_moves.append(self._group_move(Sites(0 * sites.precision, 0 * sites.shift)))
+            # Sliding people along rigidly helps wherever the sites mislead.
+            self.group_moves.append(self._group_move(rigid=True))
+        elif group_ess < too_few / 4:
+            kept = evenly_spaced(group.shape[1], GLIDE_DRAWS)
+            self.glides = plan_glides(chains, group[:, kept], personal[:, kept])
 
         # People follow the group, so their own slowness shows in their distance from it.
         coefficients, design = chains.population.split(group).coefficients, chains.population.design
@@ -67,7 +79,9 @@ class Sampler:
         ess = ess_and_rhat(offsets)[0].min(axis=0)
         if slow_people := ess.min() < too_few:
             points = np.concatenate(offsets[:, evenly_spaced(offsets.shape[1], LEAP_DRAWS)], dtype=float)
-            self.leaps = plan_leaps(chains, points, ess, len(self.leaps) > 1 or np.median(ess) < 2 * too_few)
+            # The group drifts as people change peaks, so a slow group gains from everybody's leaps.
+            everybody = slow_group or len(self.leaps) > 1 or np.median(ess) < 2 * too_few
+            self.leaps = plan_leaps(chains, points, ess, everybody)
         return bool(slow_group or slow_people)
 
     def tune(self, windows: Sequence[int], progress: Callable[[float], None]) -> None:
@@ -94,9 +108,9 @@ class Sampler:
                 move.scale = _scale(_mass(met[len(met) // 4 :], self.information))
         window(SETTLING)
 
-    def _group_move(self, sites: Sites | None) -> GroupMove:
+    def _group_move(self, rigid: bool) -> GroupMove:
         momentum = self.chains.rng.standard_normal(self.chains.frame.group.shape)
-        return GroupMove(sites, self.axes, _scale(self.information), 0.2, momentum, np.zeros_like(momentum))
+        return GroupMove(rigid, self.axes, _scale(self.information), 0.2, momentum, np.zeros_like(momentum))
 
 
 def _relearn(frame: Frame, values: np.ndarray, slopes: np.ndarray) -> Sites:

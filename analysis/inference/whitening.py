@@ -6,6 +6,7 @@ takes z to be standard normal. MCMC samples z exactly, so poor sites cost it tim
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -66,8 +67,15 @@ class Frame:
         coefficients, self.log_sd, self.shared = population.split(group)
         self.expected = coefficients @ population.design
         self.weight = np.exp(-2 * self.log_sd)[..., None]
-        self.factor = _inverse_cholesky(sites.precision, self.weight)
-        self.mean = self.expected + self.unwhiten(self.whiten(sites.slope(self.expected)))
+
+    # These two are the costly part, and several moves need neither.
+    @cached_property
+    def factor(self) -> np.ndarray:
+        return _inverse_cholesky(self.sites.precision, self.weight)
+
+    @cached_property
+    def mean(self) -> np.ndarray:
+        return self.expected + self.unwhiten(self.whiten(self.sites.slope(self.expected)))
 
     def keep(self, other: "Frame", chains: np.ndarray) -> None:
         """Take over `other`'s group in the chosen chains."""
@@ -96,11 +104,15 @@ class Frame:
         """The part of the likelihood's gradient that the sites miss, with respect to residuals."""
         return self.whiten(slope[:, : values.shape[1]] - self.sites.slope(values))
 
+    def log_joint(self, values: np.ndarray, log_likelihood: np.ndarray) -> np.ndarray:
+        """The joint log density of group and values, for each chain."""
+        people = log_likelihood + self.log_population(values) - self.log_sd.sum(axis=1)[:, None]
+        return people.sum(axis=1) + self.population.log_prior(self.group)[0].sum(axis=1)
+
     def log_density(self, values: np.ndarray, log_likelihood: np.ndarray) -> np.ndarray:
         """The joint log density of group and residuals, for each chain."""
-        volume = np.log(np.einsum("ckkn->ckn", self.factor).prod(axis=1)) - self.log_sd.sum(axis=1)[:, None]
-        people = log_likelihood + self.log_population(values) + volume
-        return people.sum(axis=1) + self.population.log_prior(self.group)[0].sum(axis=1)
+        volume = np.log(np.einsum("ckkn->ckn", self.factor).prod(axis=1)).sum(axis=1)
+        return self.log_joint(values, log_likelihood) + volume
 
     def gradient(self, residual: np.ndarray, force: np.ndarray, shared_slope: np.ndarray) -> np.ndarray:
         """The gradient of `log_density` with respect to the group, with the residuals held still.
@@ -119,6 +131,28 @@ class Frame:
         by_log_sd = self.weight * (offset * (offset + 2 * pull) + variance + turning) - 1
         by_mean = self.weight * (offset + pull)
         people = Group(by_mean @ self.population.design.T, by_log_sd.sum(axis=-1), shared_slope)
+        return people.vector() + self.population.log_prior(self.group)[1]
+
+
+class RigidFrame(Frame):
+    """The frame that blank sites would give, worked out directly: people slide along with the group."""
+
+    def values(self, residual: np.ndarray) -> np.ndarray:
+        return self.expected + self.weight**-0.5 * residual
+
+    def residual(self, values: np.ndarray) -> np.ndarray:
+        return self.weight**0.5 * (values - self.expected)
+
+    def force(self, values: np.ndarray, slope: np.ndarray) -> np.ndarray:
+        return self.weight**-0.5 * slope[:, : values.shape[1]]
+
+    def log_density(self, values: np.ndarray, log_likelihood: np.ndarray) -> np.ndarray:
+        """Without the residuals' own density, which is the same at every group."""
+        return log_likelihood.sum(axis=1) + self.population.log_prior(self.group)[0].sum(axis=1)
+
+    def gradient(self, residual: np.ndarray, force: np.ndarray, shared_slope: np.ndarray) -> np.ndarray:
+        by_mean = self.weight**0.5 * (force @ self.population.design.T)
+        people = Group(by_mean, (force * residual).sum(axis=-1), shared_slope)
         return people.vector() + self.population.log_prior(self.group)[1]
 
 

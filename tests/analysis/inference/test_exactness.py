@@ -1,13 +1,16 @@
 """The sampler against posteriors that are known without it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 
 from analysis.inference import Model, Parameter, fit, mcmc
+from analysis.inference.glides import plan_glides
 from analysis.inference.moves import Softened
 from analysis.inference.population import Population
-from analysis.inference.whitening import Frame, Sites
+from analysis.inference.whitening import Frame, RigidFrame, Sites
 from tests.analysis.inference.toys import COIN, NORMAL, TWO_PEAKS, noisy, people_of
 
 
@@ -36,6 +39,13 @@ def on_a_grid(model, people):
     return first, np.sqrt(second - first**2)
 
 
+def assert_matches_the_grid(sample, model, people, tolerance):
+    draws = np.dstack([sample.group[..., 0], np.exp(sample.group[..., 1]), sample.personal[:, :, 0]])
+    mean, sd = on_a_grid(model, people)
+    assert np.abs((draws.mean(axis=(0, 1)) - mean) / sd).max() < tolerance
+    assert draws.std(axis=(0, 1)) == pytest.approx(sd, rel=tolerance)
+
+
 RAGGED = [[1] * 12, [0] * 3, [1, 0, 1, 1], [1], [0, 0, 1] * 5, []]
 
 
@@ -52,12 +62,34 @@ RAGGED = [[1] * 12, [0] * 3, [1, 0, 1, 1], [1], [0, 0, 1] * 5, []]
 def test_mcmc_matches_the_posterior_on_a_grid(model, rows, all_moves, monkeypatch):
     monkeypatch.setattr(mcmc, "SLOW", np.inf if all_moves else 0)
     people = people_of(rows)
-    sample = fit(model, people, target_ess=1500).sample
-    draws = np.dstack([sample.group[..., 0], np.exp(sample.group[..., 1]), sample.personal[:, :, 0]])
-    mean, sd = on_a_grid(model, people)
     # An ESS of 1,500 gives errors of 0.026 SD for a mean, and about as much for an SD.
-    assert np.abs((draws.mean(axis=(0, 1)) - mean) / sd).max() < 0.09
-    assert draws.std(axis=(0, 1)) == pytest.approx(sd, rel=0.09)
+    assert_matches_the_grid(fit(model, people, target_ess=1500).sample, model, people, 0.09)
+
+
+@pytest.mark.parametrize("move", ["glide", "reflection"])
+def test_a_move_of_the_group_is_exact_on_its_own(move, monkeypatch):
+    """Among all the other moves, a wrong one would hardly show."""
+
+    def sample(sampler, *_):
+        chains, trace = sampler.chains, mcmc.Trace(sampler)
+        for _ in range(250):
+            sampler.sweep()
+            trace.record()
+        glides, trace = plan_glides(chains, trace.group, trace.personal), mcmc.Trace(sampler)
+        for index in range(3000):
+            chains.move_people(sampler.person_step)
+            if move == "glide":
+                glides[index % len(glides)](chains)
+            else:
+                chains.redraw_group(reflecting=True)
+            trace.record()
+        return mcmc.Sample(trace.group, trace.personal, trace.sweeps, converged=True)
+
+    monkeypatch.setattr(mcmc, "sample", sample)
+    monkeypatch.setattr("analysis.inference.glides.MIN_GAIN", 0)
+    model = replace(COIN, parameters=(replace(COIN.parameters[0], firmness=4),))
+    people = people_of(RAGGED)
+    assert_matches_the_grid(fit(model, people).sample, model, people, 0.15)
 
 
 @pytest.mark.parametrize("method", ["mcmc", "variational"])
@@ -75,7 +107,8 @@ def test_a_shared_parameter_and_the_group_match_analysis_of_variance(method):
     assert result.diagnostics.reliability["level"] == pytest.approx(1 - within / 8 / between, abs=0.02)
 
 
-def test_the_group_gradient_is_the_slope_of_the_density():
+@pytest.mark.parametrize("kind", [Frame, RigidFrame])
+def test_the_group_gradient_is_the_slope_of_the_density(kind):
     rng = np.random.default_rng(0)
     parameters = [Parameter(name, "") for name in "abc"] + [Parameter("s", "", shared=True)]
     population = Population(Model("any", parameters, None), rng.normal(size=(2, 5)))
@@ -84,7 +117,7 @@ def test_the_group_gradient_is_the_slope_of_the_density():
     residual, axes = rng.normal(size=(1, 3, 5)), Softened(population.log_sds, np.full(3, 0.4))
 
     def density_and_gradient(position):
-        frame = Frame(population, sites, axes.group(position))
+        frame = kind(population, sites, axes.group(position))
         values = frame.values(residual)
         assert frame.residual(values) == pytest.approx(residual)
         density = frame.log_density(values, (frame.shared * np.sin(values)).sum(axis=1))
