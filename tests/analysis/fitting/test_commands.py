@@ -108,7 +108,8 @@ def test_refusals_leave_the_folder_alone(study, tmp_path, options, message):
 
 
 def test_recovery_of_parameters_and_models(tmp_path):
-    ran = wary("recover", *QUICK, *RIVALS, "--design", TRIALS, "--participants", PEOPLE, "--out", tmp_path)
+    # The sticky model can nearly mimic its rival, so on the rival's data a few people give a tie.
+    ran = wary("recover", *QUICK, *RIVALS, "--design", TRIALS, "--participants", 64, "--out", tmp_path)
     assert ran.exit_code == 0
     summary = pd.read_csv(tmp_path / "leaky-beta-sticky" / "recovery.csv", index_col="parameter")
     assert summary.r[["decay", "temperature"]].min() > 0.8
