@@ -72,7 +72,7 @@ PAGES = (
     "launch",
     "wording",
     "pay",
-    "data",
+    "downloads",
     "analyses",
     "log",
 )
