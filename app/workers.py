@@ -12,7 +12,7 @@ from wsgiref.types import WSGIApplication
 
 from gunicorn.app.base import BaseApplication
 from gunicorn.util import close_graceful
-from gunicorn.workers.gthread import ThreadWorker
+from gunicorn.workers.gthread import _DEFER, ThreadWorker
 
 from app.logs import keep_logs_private
 
@@ -26,6 +26,8 @@ IDLE_SECONDS = 75  # longer than a proxy's, so that it never sends on a connecti
 
 class Worker(ThreadWorker):
     def handle(self, conn: Any) -> Any:
+        if not conn.initialized and not conn.wait_for_data(0):
+            return _DEFER  # at once: gunicorn would give a silent new connection a thread for five seconds
         keep_open = super().handle(conn)
         if not keep_open:
             # Gunicorn would wait for the client's goodbye in its main loop, while all others wait too.
