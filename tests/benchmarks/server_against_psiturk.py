@@ -1,8 +1,8 @@
 """Trials saved per CPU-second of the server: Wary, and psiTurk 3.3.1 saving after every trial.
 
-    python -m venv /tmp/psiturk
-    /tmp/psiturk/bin/pip install psiturk==3.3.1 "cryptography<39" "setuptools<80"
-    python -m tests.benchmarks.server_against_psiturk /tmp/psiturk/bin/python
+    python -m venv ../psiturk-env
+    ../psiturk-env/bin/pip install psiturk==3.3.1 "cryptography<39" "setuptools<80"
+    python -m tests.benchmarks.server_against_psiturk ../psiturk-env/bin/python
 
 Each runs its own production server with its defaults and SQLite. 50 people, spread evenly over the game's 269
 trials, save the same records. psiTurk's page sends a person's whole history with every save, as here. Its
