@@ -7,17 +7,10 @@ import jax
 import jax.numpy as jnp
 
 
-def beta_log_density(
-    log_value: Any, log_rest: Any, mean: Any, precision: Any, below: Any = 0, above: Any = 0
-) -> Any:
-    """log Beta(x; mean·precision, (1 − mean)·precision), given log x and log(1 − x).
-
-    Where `below` is 1, x is a bound close to 0, and this is the log probability of falling under it: the
-    density times x(1 − x)/a, good to a share of x·precision. `above` is the same for a bound close to 1.
-    """
-    a, b, power = mean * precision, (1 - mean) * precision, below + above - 1
-    normaliser = log_gamma(precision) - log_gamma(a + below) - log_gamma(b + above)
-    return (a + power) * log_value + (b + power) * log_rest + normaliser
+def beta_log_density(log_value: Any, log_rest: Any, mean: Any, precision: Any) -> Any:
+    """log Beta(x; mean·precision, (1 − mean)·precision), given log x and log(1 − x)."""
+    a, b = mean * precision, (1 - mean) * precision
+    return (a - 1) * log_value + (b - 1) * log_rest + log_gamma(precision) - log_gamma(a) - log_gamma(b)
 
 
 @jax.custom_jvp

@@ -15,7 +15,7 @@ import numpy as np
 
 from analysis.inference import fit
 from analysis.inference.convergence import ess_and_rhat
-from analysis.models.asteroids.learning import DEFAULT, EDGE, RULES
+from analysis.models.asteroids.learning import DEFAULT, RULES
 from tests.benchmarks.inference_data import as_people, study
 
 RULE = RULES[DEFAULT]
@@ -54,8 +54,7 @@ def report_baseline(result, seconds, plain):
 if __name__ == "__main__":
     jax.config.update("jax_enable_compilation_cache", False)
     plain = dict(np.load(sys.argv[1])) if sys.argv[1:] else None
-    # The baseline moves positions in from the edges. Given the same ones, Wary has the same posterior.
-    positions = plain["positions"].clip(EDGE, 1 - EDGE) if plain else study()[1]
+    positions = plain["positions"] if plain else study()[1]
     started = time.process_time()
     result = fit(RULE.model, as_people(positions))
     found = result.diagnostics

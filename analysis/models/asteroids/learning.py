@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from analysis.inference import Data, Model, Parameter, Values
 from analysis.inference.densities import beta_log_density
 
-EDGE = 1e-4  # A beta density is zero or infinite at 0 and 1, so a position beyond this counts as censored.
+EDGE = 1e-4  # A beta density is zero or infinite at 0 and 1.
 TINY = 1e-15  # Counts can decay to zero, where logarithms, roots and ratios have no gradient.
 
 PARAMETERS = {
@@ -153,8 +153,7 @@ class Rule:
     def log_likelihood(self, values: Values, data: Data) -> Any:
         def score(state: State, trial: Data) -> Any:
             mean = self.mean_position(values, state)
-            logs, beyond = (trial["log_position"], trial["log_rest"]), (trial["below"], trial["above"])
-            return beta_log_density(*logs, mean, values["precision"], *beyond)
+            return beta_log_density(trial["log_position"], trial["log_rest"], mean, values["precision"])
 
         return self.replay(values, data, score)
 
@@ -211,16 +210,15 @@ RULES = {
 
 def person_data(position: ArrayLike, top_safe: ArrayLike, bottom_safe: ArrayLike) -> dict[str, np.ndarray]:
     """Trials as the rules take them. NaN marks a missing position, or the outcomes of an unseen belt."""
-    where, top, bottom = (np.asarray(column, dtype=float) for column in (position, top_safe, bottom_safe))
+    where, top, bottom = (
+        np.asarray(column, dtype=np.float32) for column in (position, top_safe, bottom_safe)
+    )
     observed, seen = ~np.isnan(where), ~np.isnan(top + bottom)
-    below, above = where < EDGE, where > 1 - EDGE
-    where = np.where(observed, where, 0.5).clip(EDGE, 1 - EDGE)
+    where = np.where(observed, where, 0.5).astype(float).clip(EDGE, 1 - EDGE)
     return {
         "position": where,
         "log_position": np.log(where),
         "log_rest": np.log1p(-where),
-        "below": below.astype(float),
-        "above": above.astype(float),
         "observed": observed,
         "top_safe": np.where(seen, top, 0),
         "bottom_safe": np.where(seen, bottom, 0),

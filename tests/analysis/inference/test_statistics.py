@@ -10,7 +10,7 @@ from scipy import signal, special, stats
 from analysis.inference import Accuracy, compare, fit
 from analysis.inference.comparison import pointwise_accuracy
 from analysis.inference.convergence import ess_and_rhat
-from analysis.inference.densities import beta_log_density, log_gamma
+from analysis.inference.densities import log_gamma
 from app.errors import WaryError
 from tests.analysis.inference.toys import NORMAL, noisy
 
@@ -75,11 +75,3 @@ def test_log_gamma_and_its_slope_match_scipy():
     value, slope = map(np.asarray, jax.jit(jax.vmap(jax.value_and_grad(log_gamma)))(x))
     assert value == pytest.approx(special.gammaln(x), rel=1e-6, abs=3e-6)
     assert slope == pytest.approx(special.digamma(x), rel=1e-5, abs=3e-6)
-
-
-def test_a_censored_beta_is_the_probability_beyond_the_bound():
-    mean, precision, edge = np.array([1e-4, 0.02, 0.3]), 8.0, 1e-4
-    expected = stats.beta.logcdf(edge, mean * precision, (1 - mean) * precision)
-    logs = np.log(edge), np.log1p(-edge)
-    assert np.allclose(beta_log_density(*logs, mean, precision, below=1), expected, atol=1e-3)
-    assert np.allclose(beta_log_density(*logs[::-1], 1 - mean, precision, above=1), expected, atol=1e-3)
