@@ -5,7 +5,7 @@ family's own affair.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -19,13 +19,10 @@ from analysis.inference import Data, Model
 from analysis.population import Spread
 from app.errors import WaryError
 from app.reading import Table
-from app.steps import Json, Step
+from app.steps import Player, Step
 
 if TYPE_CHECKING:
     from analysis.inference import Fit
-
-Player = Callable[[Json], Json]
-"""Given a step's view, returns the record that a browser would send."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ time, and stores what it returns. Nothing here touches Flask or SQL, so simulati
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
@@ -13,6 +13,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 Json = dict[str, Any]
+Player = Callable[[Json], Json]
+"""Given a step's view, returns the record that a browser would send."""
 
 
 class Rejected(Exception):

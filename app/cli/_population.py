@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.family import Family, Player
+from analysis.family import Family
 from analysis.models import families
 from app.errors import WaryError
 from app.questionnaires.respondent import Respondent
 from app.questionnaires.steps import FormStep
+from app.steps import Player
 from app.study.protocol import AnyStep
 
 

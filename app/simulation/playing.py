@@ -13,11 +13,9 @@ from app.participant.api import MAX_RECORDS
 from app.participant.place import BRIEFING_SEQ
 from app.runs import step_of
 from app.simulation.visitor import Visitor
-from app.steps import Json
+from app.steps import Json, Player
 from app.study.protocol import AnyStep
 from app.tables import Run, db
-
-Player = Callable[[Json], Json]
 
 
 def in_process_client(app: Flask) -> httpx.Client:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from analysis.family import Check, Curve, Family, Measure, Player
+from analysis.family import Check, Curve, Family, Measure
 from analysis.inference import Data, Model
 from analysis.models._choices import parameters
 from analysis.models._choices.ladders import Ladders, Rule
 from analysis.models._choices.planner import BIAS, ODDS, planners
 from analysis.models._choices.playing import milliseconds, play_all
 from analysis.population import Spread
-from app.steps import Json, Step
+from app.steps import Json, Player, Step
 from app.tasks.choices.ladder import LadderStep
 
 if TYPE_CHECKING:

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.family import Player
 from analysis.pessimism.predictions import response_time
 from app.reading import Table, read_table
-from app.steps import Step
+from app.steps import Player, Step
 
 
 def milliseconds(advantage: Any, rng: np.random.Generator) -> Any:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from analysis.family import Check, Curve, Family, Measure, Player
+from analysis.family import Check, Curve, Family, Measure
 from analysis.inference import Data, Model
 from analysis.models.asteroids import behaviour, learning, players, reading
 from analysis.population import Spread, around_typical, constant, logit_normal
 from app.errors import WaryError
 from app.reading import Table
-from app.steps import Step
+from app.steps import Player, Step
 from app.tasks.asteroids import Control, Game
 from app.tasks.asteroids.game import TRIAL_TABLE
 from app.tasks.asteroids.schedule import (

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from analysis.family import Player
 from analysis.models.asteroids.learning import DEFAULT, RULES, Learner
-from app.steps import Json
+from app.steps import Json, Player
 from app.tasks.asteroids.game import Game
 from app.tasks.asteroids.records import belt_record, control_record
 

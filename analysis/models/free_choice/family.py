@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from analysis.family import Check, Curve, Family, Measure, Player
+from analysis.family import Check, Curve, Family, Measure
 from analysis.inference import Data, Model
 from analysis.models._choices import parameters
 from analysis.models._choices.playing import milliseconds, play_all
@@ -14,7 +14,7 @@ from analysis.models.free_choice import reading
 from analysis.models.free_choice.learning import BIAS, ETA, POPULATION, RULES, Q, learn, log_odds
 from analysis.population import Spread
 from app.reading import Table
-from app.steps import Json, Step
+from app.steps import Json, Player, Step
 from app.tasks.free_choice.columns import TABLE
 from app.tasks.free_choice.designs import ARMS, DESIGNS, POINTS_PER_REWARD
 from app.tasks.free_choice.step import FreeChoice
