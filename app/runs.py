@@ -64,7 +64,10 @@ def entries_of(connection: Connection, run: AnyRun, only: int | None = None) -> 
         .where(*([] if only is None else [Record.step_index == only]))
         .order_by(Record.step_index, Record.seq)
     ).all()
-    return {index: [from_json(entry) for _, entry in group] for index, group in groupby(rows, itemgetter(0))}
+    return {
+        index: from_json(f"[{','.join(map(itemgetter(1), group))}]")
+        for index, group in groupby(rows, itemgetter(0))
+    }
 
 
 def _abandoned_before(details: Details) -> float:

@@ -5,7 +5,7 @@ time, and stores what it returns. Nothing here touches Flask or SQL, so simulati
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
@@ -160,6 +160,10 @@ class Step(ABC, Generic[SettingsT, RecordT]):
 
     def rows(self, entries: Sequence[Json]) -> Iterator[tuple[str, Sequence[Any]]]:
         """(table, values in column order) for a run's stored entries, which may stop anywhere."""
+        return iter(())
+
+    def samples(self, entries: Sequence[Json]) -> Iterator[tuple[str, int, Iterable[str]]]:
+        """For tables too long for `rows`: (table, trial, each of its rows' other numbers as a CSV line)."""
         return iter(())
 
     def person_columns(self) -> Sequence[Column]:

@@ -1,5 +1,6 @@
 """What the commands on a study folder share."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ import click
 if TYPE_CHECKING:
     from flask import Flask
 
+OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default, a tenth of imports and exports goes on collecting
 FOLDER = click.Path(file_okay=False, path_type=Path)
 study_argument = click.argument("study", type=FOLDER)
 
@@ -17,6 +19,7 @@ study_argument = click.argument("study", type=FOLDER)
 @contextmanager
 def opened(study: Path) -> Iterator["Flask"]:
     """The study's application, with its database open."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     from sqlalchemy import exc
 
     from app.factory import create_app

@@ -125,6 +125,8 @@ def _write(
                 people.add_step(plans[index].column_prefix, step.person_columns(), step.person_row(entries))
                 for stem, rows in groupby(step.rows(entries), key=itemgetter(0)):
                     sheet(stem, step.tables()[stem]).add(run.pseudonym, name, list(map(itemgetter(1), rows)))
+                for stem, trials in groupby(step.samples(entries), key=itemgetter(0)):
+                    sheet(stem, step.tables()[stem]).add_samples(run.pseudonym, name, trials)
             progress(done, len(runs))
 
     files = {PARTICIPANTS_FILE: people.write(folder / PARTICIPANTS_FILE)}

@@ -1,6 +1,6 @@
 """The control task: volleys aimed at the ship, which measure dodging with nothing to learn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -53,8 +53,9 @@ class Control(flight.Flight[ControlSettings]):
     def rows(self, entries: Sequence[Json]) -> Iterator[tuple[str, Sequence[Any]]]:
         for entry in entries:
             yield TRIAL_TABLE, (entry["belt"] + 1, *flight.flight_values(entry))
-        for entry in entries:
-            yield from flight.trace_rows(TRACE_TABLE, entry["belt"] + 1, entry)
+
+    def samples(self, entries: Sequence[Json]) -> Iterator[tuple[str, int, Iterable[str]]]:
+        return ((TRACE_TABLE, entry["belt"] + 1, flight.trace_lines(entry)) for entry in entries)
 
     def person_columns(self) -> Sequence[Column]:
         return PERSON_COLUMNS

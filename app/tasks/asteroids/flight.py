@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from itertools import repeat
+from functools import cache
+from operator import getitem
 from random import Random
 from typing import Annotated, Any
 
@@ -56,7 +57,6 @@ _SAMPLE_TIMES_MS = [
     (sample - rules.SAMPLES_BEFORE_LAUNCH) * 1000 // rules.SAMPLES_PER_SECOND
     for sample in range(1, rules.SAMPLES + 1)
 ]
-_POSITIONS = [rules.position_of(y) for y in range(rules.MAX_Y + 1)]
 
 
 def flight_values(entry: Json) -> tuple[Any, ...]:
@@ -73,10 +73,15 @@ def flight_values(entry: Json) -> tuple[Any, ...]:
     )
 
 
-def trace_rows(table: str, trial: int, entry: Json) -> Iterator[tuple[str, Sequence[Any]]]:
-    # A study has millions of these rows, so no Python code runs for each one.
-    positions = map(_POSITIONS.__getitem__, entry["trace"])
-    return zip(repeat(table), zip(repeat(trial), _SAMPLE_TIMES_MS, positions))
+def trace_lines(entry: Json) -> Iterator[str]:
+    # A study has millions of these, so they are looked up, and no Python code runs for each one.
+    return map(getitem, _lines_by_sample_and_y(), entry["trace"])
+
+
+@cache
+def _lines_by_sample_and_y() -> list[list[str]]:
+    positions = [str(rules.position_of(y)) for y in range(rules.MAX_Y + 1)]
+    return [[f"{time},{position}\n" for position in positions] for time in _SAMPLE_TIMES_MS]
 
 
 def ships_lost(entries: Sequence[Json]) -> int:

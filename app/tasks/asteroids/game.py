@@ -1,6 +1,6 @@
 """The asteroid game: where the player waits for a belt shows where they expect safety."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from math import sqrt
 from pathlib import Path
@@ -133,8 +133,9 @@ class Game(flight.Flight[GameSettings]):
                 yield TRIAL_TABLE, (trial, entry["position"], *holes, *flight.flight_values(entry))
             else:  # its record was unreadable, but the player saw the belt and learned from it
                 yield TRIAL_TABLE, (trial, None, *holes, *[None] * len(flight.FLIGHT_COLUMNS))
-        for entry in entries:
-            yield from flight.trace_rows(TRACE_TABLE, entry["belt"], entry)
+
+    def samples(self, entries: Sequence[Json]) -> Iterator[tuple[str, int, Iterable[str]]]:
+        return ((TRACE_TABLE, entry["belt"], flight.trace_lines(entry)) for entry in entries)
 
     def person_columns(self) -> Sequence[Column]:
         return PERSON_COLUMNS

@@ -59,9 +59,10 @@ def test_position_is_the_mean_of_the_last_second_before_the_belt():
     step = game()
     _, entries = fly(step, [MIDDLE] * 2, {1: {"trace": [586] * 30 + [100] * 10 + [140] * 10 + [586] * 30}})
     assert table(step, entries)[0]["position"] == 0.8
-    trace = [row for row in table(step, entries, "task-asteroids_description-trace") if row["trial"] == 1]
-    assert [row["time_ms"] for row in trace] == list(range(-2450, 1501, 50))
-    assert {row["ship_position"] for row in trace if -1000 < row["time_ms"] <= 0} == {0.8333, 0.7667}
+    [lines] = [lines for _, trial, lines in step.samples(entries) if trial == 1]
+    trace = {int(time): float(position) for time, position in (line.split(",") for line in lines)}
+    assert list(trace) == list(range(-2450, 1501, 50))
+    assert {position for time, position in trace.items() if -1000 < time <= 0} == {0.8333, 0.7667}
 
 
 def test_a_belt_seen_before_keeps_its_outcome_and_loses_its_position():
