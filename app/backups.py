@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock
-from sqlalchemy import Connection, MetaData, Table, event, insert, select
+from sqlalchemy import ColumnElement, Connection, MetaData, Table, event, insert, select, true
 
 from app.database import file_engine, snapshot, study_folder
 from app.errors import WaryError
@@ -50,7 +50,7 @@ def _copy_database(path: Path) -> None:
             tables = _portable_tables(source)
             tables.create_all(target)
             for table in tables.sorted_tables:
-                copy_rows(table, source, target)
+                copy_rows(table, source, target, true())
 
 
 def copy_sqlite(source: sqlite3.Connection, path: Path) -> None:
@@ -72,7 +72,7 @@ def _portable_tables(source: Connection) -> MetaData:
     return tables
 
 
-def copy_rows(table: Table, source: Connection, target: Connection) -> None:
-    rows = source.execute(select(table).execution_options(yield_per=ROWS_AT_ONCE))
+def copy_rows(table: Table, source: Connection, target: Connection, chosen: ColumnElement[bool]) -> None:
+    rows = source.execute(select(table).where(chosen).execution_options(yield_per=ROWS_AT_ONCE))
     for batch in rows.mappings().partitions():
         target.execute(insert(table), [dict(row) for row in batch])

@@ -11,10 +11,10 @@ from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, 
 
 from app.committing import Committer
 from app.errors import WaryError
+from app.paths import DATABASE_FILE, POSTGRES_MARKER
 from app.tables import Study, db
+from app.wiping import MARK_AS_WIPEABLE, SECURE_DELETE
 
-DATABASE_FILE = "wary.sqlite"
-POSTGRES_MARKER = "wary.uses-postgresql"
 BUSY_MILLISECONDS = 15_000
 SQLITE_OPTIONS = {"pool_size": 32, "max_overflow": -1}
 POSTGRES_OPTIONS = {
@@ -47,6 +47,7 @@ def connect(app: Flask, folder: Path) -> None:
         app.extensions["committer"] = Committer(db.engine, folder)
         if db.engine.name == "sqlite":
             event.listen(db.engine, "connect", _configure_sqlite)
+            event.listen(db.engine, "connect", _use_write_ahead_log)
 
 
 def note_database(folder: Path) -> None:
@@ -74,18 +75,22 @@ def _private_sqlite(path: Path) -> URL:
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    for pragma in (
-        f"busy_timeout={BUSY_MILLISECONDS}",
-        "journal_mode=WAL",
-        "synchronous=FULL",
-        "foreign_keys=ON",
-    ):
+    for pragma in (f"busy_timeout={BUSY_MILLISECONDS}", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
+    connection.execute(SECURE_DELETE)
+    if not connection.execute("PRAGMA page_count").fetchone()[0]:
+        connection.execute(MARK_AS_WIPEABLE)
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("PRAGMA journal_mode=WAL")
 
 
 def file_engine(path: Path) -> Engine:
     """For a backup, which is one SQLite file whichever database it came from."""
-    return create_engine(_private_sqlite(path), poolclass=NullPool, hide_parameters=True)
+    engine = create_engine(_private_sqlite(path), poolclass=NullPool, hide_parameters=True)
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
 
 
 def the_study() -> Study:

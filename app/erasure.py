@@ -5,6 +5,7 @@ A ledger of erased pseudonyms lives both in the database and in the study folder
 
 import os
 import sqlite3
+import subprocess
 import threading
 import time
 from collections.abc import Collection
@@ -12,12 +13,14 @@ from contextlib import closing
 from pathlib import Path
 
 from flask import Flask, current_app
-from sqlalchemy import Connection, delete, exc, select, update
+from sqlalchemy import delete, exc, select, update
 
 from app.backups import backups_folder, backups_lock
 from app.database import BUSY_MILLISECONDS, lock_study, study_folder
 from app.management import jobs
+from app.paths import DATABASE_FILE
 from app.tables import Claim, Erasure, Run, db
+from app.wiping import SECURE_DELETE
 
 LEDGER_FILE = "erased.log"
 PATIENCE_SECONDS = 10
@@ -59,7 +62,7 @@ def finish_erasures() -> None:
 
 
 class _Scrubber:
-    """Rewriting a database holds up uploads, so rewrites are spaced, and erasures in between share one."""
+    """A scrub goes through whole files, so scrubs are spaced, and erasures in between share one."""
 
     def __init__(self, app: Flask) -> None:
         self._app = app
@@ -85,59 +88,54 @@ class _Scrubber:
 
     def _scrub(self, pending: Collection[str]) -> None:
         jobs.discard_erased()
-        db.session.close()  # the rewrite waits for every reader, this one too
+        db.session.close()  # scrubbing waits for every reader, this one too
         (backups_folder() / "unfinished.tmp").unlink(missing_ok=True)
-        scrub_backups(pending)
-        rewrite = _rewrite_sqlite if db.engine.name == "sqlite" else _rewrite_postgres
+        for backup in backups_folder().glob("*.sqlite"):
+            _delete_from(backup, pending)
+            _wipe(backup)  # even one made since the deletion holds what that left behind
         began = time.monotonic()
-        with db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            rewritten = rewrite(connection)
-            connection.invalidate()  # it has a short timeout now
+        if db.engine.name == "sqlite":
+            _wipe(study_folder() / DATABASE_FILE)
+        elif not _rewrite_postgres():
+            return
         ended = time.monotonic()
         self._rested_at = ended + min(REST_RATIO * (ended - began), LONGEST_REST_SECONDS)
-        db.session.execute(update(Erasure).where(Erasure.pseudonym.in_(pending)).values(scrubbed=rewritten))
+        db.session.execute(update(Erasure).where(Erasure.pseudonym.in_(pending)).values(scrubbed=True))
         db.session.commit()
 
 
 def scrub_backups(pseudonyms: Collection[str]) -> None:
     with backups_lock():
         for backup in backups_folder().glob("*.sqlite"):
-            remove_from_file(backup, pseudonyms)
+            if _delete_from(backup, pseudonyms):
+                _wipe(backup)
 
 
-def remove_from_file(backup: Path, pseudonyms: Collection[str]) -> None:
-    """Plain SQL, since a backup may be in any released format."""
+def _delete_from(backup: Path, pseudonyms: Collection[str]) -> bool:
+    """Whether it held any of them. Plain SQL, since a backup may be in any released format."""
     with closing(sqlite3.connect(backup, timeout=BUSY_MILLISECONDS / 1000)) as file:
         file.execute("PRAGMA foreign_keys=ON")
-        file.execute("PRAGMA secure_delete=ON")
+        file.execute(SECURE_DELETE)
         with file:
             for table in ("runs", "claims"):
                 file.executemany(f"DELETE FROM {table} WHERE pseudonym = ?", [[name] for name in pseudonyms])
-        if file.total_changes:
-            file.execute("VACUUM")
+        return file.total_changes > 0
 
 
-# Deleted rows linger in a database's files until these are rewritten. That needs every reader gone, and
-# waiting for one (an export, say) would hold up all uploads, so each try gives up quickly.
+def _wipe(file: Path) -> None:
+    subprocess.run([*jobs.PYTHON, "-m", "app.wiping", file], stdin=subprocess.DEVNULL, check=True)
 
 
-def _rewrite_sqlite(connection: Connection) -> bool:
-    connection.exec_driver_sql("VACUUM")
-    connection.exec_driver_sql("PRAGMA busy_timeout=100")
-    for _ in range(RETRIES):
-        if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-            return True
-        time.sleep(1)
-    return False
-
-
-def _rewrite_postgres(connection: Connection) -> bool:
-    connection.exec_driver_sql("SET lock_timeout = 100")
-    for _ in range(RETRIES):
-        try:
-            connection.exec_driver_sql(f"VACUUM FULL {', '.join(db.metadata.tables)}")
-        except exc.OperationalError:
-            time.sleep(1)
-        else:
-            return True
+def _rewrite_postgres() -> bool:
+    """Needs every reader gone. Waiting for one would hold up all uploads, so each try soon gives up."""
+    with db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        connection.detach()  # so that no request gets its short timeout
+        connection.exec_driver_sql("SET lock_timeout = 100")
+        for _ in range(RETRIES):
+            try:
+                connection.exec_driver_sql(f"VACUUM FULL {', '.join(db.metadata.tables)}")
+            except exc.OperationalError:
+                time.sleep(1)
+            else:
+                return True
     return False

@@ -2,11 +2,7 @@
 
 from collections.abc import Callable
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, inspect
 
 from app.errors import WaryError
 from app.paths import MIGRATIONS
@@ -16,9 +12,7 @@ POSTGRES_LOCK = 0x77617279
 
 def migrate(engine: Engine, back_up: Callable[[], object] = lambda: None) -> None:
     """All or nothing, and once however many servers start together. `back_up` runs before any change."""
-    config = Config()
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    revisions = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+    revisions = known_revisions()
     with engine.connect() as connection:
         if _revision(connection, revisions) == revisions[0]:
             return
@@ -31,14 +25,31 @@ def migrate(engine: Engine, back_up: Callable[[], object] = lambda: None) -> Non
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({POSTGRES_LOCK})")
         if _revision(connection, revisions) not in (None, revisions[0]):
             back_up()
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+        _upgrade(connection)
         connection.commit()
         connection.invalidate()  # so that no request gets a connection without foreign keys
 
 
+def known_revisions() -> list[str]:
+    """The newest first. From the files' names, so that Alembic is loaded only to upgrade."""
+    return sorted(
+        (path.stem.partition("_")[0] for path in MIGRATIONS.glob("versions/[!.]*.py")), reverse=True
+    )
+
+
+def _upgrade(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, "head")
+
+
 def _revision(connection: Connection, known: list[str]) -> str | None:
-    revision = MigrationContext.configure(connection).get_current_revision()
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
     if revision is not None and revision not in known:
         raise WaryError(
             f"This database was made by a newer Wary (format {revision}; this one knows up to {known[0]}). "

@@ -8,10 +8,11 @@ from flask import Flask
 from sqlalchemy import exc
 
 from app.backups import back_up
-from app.database import DATABASE_FILE, connect, note_database, the_study
+from app.database import connect, note_database, the_study
 from app.erasure import finish_erasures
 from app.errors import WaryError
 from app.migrating import migrate
+from app.paths import DATABASE_FILE
 from app.protocols import stored_protocol
 from app.study.loading import study_id
 from app.tables import Study, db

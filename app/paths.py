@@ -1,4 +1,4 @@
-"""Where Wary's own templates, static files and migrations are."""
+"""Where Wary's own templates, static files and migrations are, and a study's database."""
 
 from pathlib import Path
 
@@ -9,3 +9,10 @@ _ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 TEMPLATES = _ROOT / "templates"
 STATIC = _ROOT / "static"
 MIGRATIONS = _ROOT / "migrations"
+
+DATABASE_FILE = "wary.sqlite"
+POSTGRES_MARKER = "wary.uses-postgresql"
+
+
+def has_database(study: Path) -> bool:
+    return (study / DATABASE_FILE).exists() or (study / POSTGRES_MARKER).exists()

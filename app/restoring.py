@@ -1,62 +1,70 @@
 """Put a backup in the database's place, in one transaction."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, delete, exc, func, select
 
-from app.backups import back_up, backups_folder, backups_lock, copy_rows, copy_sqlite
-from app.database import file_engine
-from app.erasure import ledger, remove_from_file
+from app.backups import back_up, backups_folder, backups_lock, copy_sqlite
+from app.database import file_engine, snapshot
+from app.erasure import ledger
 from app.errors import WaryError
 from app.management import log
 from app.migrating import migrate
+from app.mirroring import mirror, runs_that_differ, runs_that_moved
+from app.protocols import adopt_folder
 from app.tables import Account, Claim, Erasure, Run, SignIn, Study, db
 
 
 def restore(backup: Path, discard_newer: bool = False) -> Path:
     """Returns a backup of what was replaced. Erased people stay erased."""
     with backups_lock(), TemporaryDirectory(dir=backups_folder()) as scratch:
-        engine = file_engine(copy := Path(scratch) / "copy")
-        try:
-            with closing(sqlite3.connect(f"{backup.resolve().as_uri()}?mode=ro", uri=True)) as file:
-                copy_sqlite(file, copy)
-            with engine.connect() as source:
-                source.scalars(select(Study.secret)).one()
-                if (finding := source.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
-                    raise sqlite3.DatabaseError(finding)
-        except (exc.SQLAlchemyError, sqlite3.Error) as error:
-            raise WaryError(
-                f"{backup} is not a Wary backup, or can't be read ({getattr(error, 'orig', error)}). "
-                "Nothing was changed."
-            ) from None
-        migrate(engine)
-        remove_from_file(copy, ledger())
-
-        with engine.connect() as source, db.engine.begin() as target:
-            _hold_writers(target)
+        # Whatever reads a whole database is done first, while uploads go on.
+        _make_usable_copy(backup, copy := Path(scratch) / "copy")
+        with file_engine(copy).connect() as source:
             if not discard_newer:
-                _refuse_loss(source, target)
+                with snapshot() as current:
+                    _refuse_loss(source, current)
             replaced = back_up("before-restore")
-            kept = [Erasure.__table__, SignIn.__table__]
-            if target.scalar(select(Account.password_hash)):
-                kept.append(Account.__table__)  # the old password may have been changed for a reason
-            tables = [table for table in db.metadata.sorted_tables if table not in kept]
-            for table in reversed(tables):
-                target.execute(delete(table))
-            for table in tables:
-                copy_rows(table, source, target)
-                if target.engine.name == "postgresql" and (key := table.autoincrement_column) is not None:
-                    sequence = func.pg_get_serial_sequence(table.name, key.name)
-                    target.execute(select(func.setval(sequence, func.max(key))))
-            # Anyone erased while the copy was being prepared.
-            for erasable in (Run, Claim):
-                target.execute(delete(erasable).where(erasable.pseudonym.in_(select(Erasure.pseudonym))))
+            differing = runs_that_differ(copy, replaced)
+
+            with db.engine.begin() as target:
+                _hold_writers(target)
+                if not discard_newer:
+                    _refuse_loss(source, target)
+                with file_engine(replaced).begin() as saved:
+                    mirror(target, saved, moved := runs_that_moved(saved, target))
+                erased = ledger()
+                for erasable in (Run, Claim):
+                    source.execute(delete(erasable).where(erasable.pseudonym.in_(erased)))
+                kept = [Erasure.__table__, SignIn.__table__]
+                if target.scalar(select(Account.password_hash)):
+                    kept.append(Account.__table__)  # the old password may have been changed for a reason
+                mirror(source, target, differing | moved, kept)
     log.record("restore", f"Restored {backup.name}; what it replaced is in {replaced.name}")
     db.session.commit()
+    with suppress(WaryError):  # as ever, files with a mistake leave the stored protocol in force
+        adopt_folder()
     return replaced
+
+
+def _make_usable_copy(backup: Path, copy: Path) -> None:
+    engine = file_engine(copy)
+    try:
+        with closing(sqlite3.connect(f"{backup.resolve().as_uri()}?mode=ro", uri=True)) as file:
+            copy_sqlite(file, copy)
+        with engine.connect() as source:
+            source.scalars(select(Study.secret)).one()
+            if (finding := source.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
+                raise sqlite3.DatabaseError(finding)
+    except (exc.SQLAlchemyError, sqlite3.Error) as error:
+        raise WaryError(
+            f"{backup} is not a Wary backup, or can't be read ({getattr(error, 'orig', error)}). "
+            "Nothing was changed."
+        ) from None
+    migrate(engine)
 
 
 def _hold_writers(connection: Connection) -> None:

@@ -128,7 +128,7 @@ class Erasure(Base):
     __tablename__ = "erasures"
 
     pseudonym: Mapped[str] = mapped_column(primary_key=True)
-    scrubbed: Mapped[bool]  # whether the files have been rewritten since
+    scrubbed: Mapped[bool]  # whether the files have been cleared of them since
 
 
 class Claim(Base):

@@ -9,16 +9,17 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import select, text
+from alembic.script import ScriptDirectory
+from sqlalchemy import delete, select, text, update
 
-from app import erasure, migrating
+from app import erasure, migrating, mirroring, restoring
 from app.backups import back_up, backups_lock
 from app.erasure import erase_runs
 from app.errors import WaryError
 from app.factory import create_app
 from app.management import account, log
 from app.restoring import restore
-from app.tables import Erasure, Run, db
+from app.tables import Erasure, Record, Run, db
 from tests.studies import GAME, exported, finish, join, prolific, step_records, write_folder
 
 NEXT_MIGRATION = """
@@ -65,6 +66,11 @@ def add_migration(tmp_path, monkeypatch):
 def test_the_migrations_make_the_tables_that_the_code_has(either_database, make_study):
     with make_study().app_context():
         assert compare_metadata(MigrationContext.configure(db.session.connection()), db.metadata) == []
+
+
+def test_the_migrations_are_named_in_their_order():
+    scripts = ScriptDirectory(migrating.MIGRATIONS).walk_revisions()
+    assert migrating.known_revisions() == [script.revision for script in scripts]
 
 
 def test_sqlite_is_private_in_wal_and_fully_synced(make_study):
@@ -146,6 +152,61 @@ def test_a_restore_discards_later_work_only_when_told_to(either_database, make_s
     finish(app, join(app, prolific("next")))
 
 
+def all_rows(app):
+    with app.app_context():
+        tables = (table for table in db.metadata.sorted_tables if table.name != "log")
+        return {table.name: set(db.session.execute(select(table))) for table in tables}
+
+
+def test_a_restore_mends_any_difference_and_copies_no_other_run(either_database, make_study, monkeypatch):
+    app, copied = make_study(), []
+    for name in "abcde":
+        finish(app, join(app, prolific(name)))
+    before = all_rows(app)
+    with app.app_context():
+        backup = back_up()
+        db.session.execute(update(Record).filter_by(run_id=1, seq=3).values(entry="{}"))
+        db.session.execute(delete(Record).filter_by(run_id=2, seq=3))
+        db.session.add(Record(run_id=3, step_index=9, seq=1, entry="{}", skipped=False, received_at=0))
+        db.session.execute(update(Run).filter_by(id=4).values(exclusion_reason="later"))
+        db.session.commit()
+    join(app, prolific("later"))
+
+    def mirror(source, target, runs, *kept):
+        copied.extend(runs)
+        mirroring.mirror(source, target, runs, *kept)
+
+    monkeypatch.setattr(restoring, "mirror", mirror)
+    with app.app_context():
+        restore(backup, discard_newer=True)
+    assert all_rows(app) == before
+    assert sorted(copied) == [1, 2, 3, 4, 6]
+
+
+@pytest.mark.parametrize("discard_newer", [False, True])
+def test_work_saved_during_a_restore_is_not_lost(either_database, make_study, monkeypatch, discard_newer):
+    visitor = join(app := make_study(), prolific())
+    records, states = step_records(app, visitor), [all_rows(app)]
+
+    def compare_while_people_work(*files):
+        assert visitor.post("records", records[:5]).json()["next_seq"] == 5
+        join(app, prolific("late"))
+        states.append(all_rows(app))
+        monkeypatch.setattr(restoring, "runs_that_differ", mirroring.runs_that_differ)
+        return mirroring.runs_that_differ(*files)
+
+    monkeypatch.setattr(restoring, "runs_that_differ", compare_while_people_work)
+    with app.app_context():
+        if discard_newer:
+            replaced = restore(back_up(), discard_newer)
+            assert all_rows(app) == states[0]
+            restore(replaced)
+        else:
+            with pytest.raises(WaryError, match="the work of 2 participants"):
+                restore(back_up())
+    assert all_rows(app) == states[1]
+
+
 def test_a_backup_moves_a_study_to_postgres_with_its_people_still_signed_in(make_study, tmp_path, request):
     visitor = join(old := make_study(), prolific())
     visitor.post("records", step_records(old, visitor)[:5])
@@ -190,6 +251,19 @@ def test_erased_data_are_in_no_file_and_no_restore_revives_them(either_database,
     assert gone.post("open").status_code == 410
 
 
+def test_a_backup_made_before_the_files_are_scrubbed_is_scrubbed_too(make_study, monkeypatch):
+    app, wiped = make_study(), []
+    gone = join(app)
+    monkeypatch.setattr(erasure, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(erasure, "_wipe", wiped.append)
+    with app.app_context():
+        with backups_lock():
+            erase_runs([gone.pseudonym])
+            backup, waiting = back_up(), app.extensions["scrubber"].start()
+        waiting.join()
+    assert wiped == [backup, folder_of(app) / "wary.sqlite"]
+
+
 def test_copying_an_old_database_back_revives_nobody(make_study, tmp_path):
     gone = join(app := make_study())
     with app.app_context():
@@ -229,11 +303,11 @@ def test_a_backup_damaged_in_the_middle_is_refused(make_study):
     assert len(pseudonyms(app)) == 1
 
 
-def test_erasures_in_quick_succession_share_one_rewrite(make_study, monkeypatch):
+def test_erasures_in_quick_succession_share_one_scrub(make_study, monkeypatch):
     app, rewrites = make_study(), []
     names = [join(app).pseudonym for _ in range(3)]
     monkeypatch.setattr(erasure, "PATIENCE_SECONDS", 0)
-    monkeypatch.setattr(erasure, "_rewrite_sqlite", lambda _connection: not rewrites.append(1))
+    monkeypatch.setattr(erasure, "_wipe", rewrites.append)
     with app.app_context():
         with backups_lock():
             for name in names:
