@@ -65,7 +65,17 @@ def test_the_currency_is_fixed_once_someone_has_been_promised_pay(make_study):
         set_status(app, status)
         assert "is not in use" in (shown := wary(app, "status").output)
         assert 'currency = "USD"' in shown
-    assert 'currency = "USD"' in wary(app, "launch", "live").output
+    for refused in (wary(app, "launch", "live"), wary(app, "check")):
+        assert refused.exit_code == 1 and 'currency = "USD"' in refused.output
+
+
+def test_new_arrivals_get_the_files_as_they_are_after_a_restore(either_database, make_study):
+    app = make_study(STEPS)
+    backup = wary(app, "backup").stdout.strip()
+    edit(app, title="Edited")
+    assert "Edited" in in_process_client(app).get("").text
+    assert wary(app, "restore", backup).exit_code == 0
+    assert "Edited" in in_process_client(app).get("").text
 
 
 def test_a_questionnaire_added_to_a_live_study_can_be_worded_in_the_console(make_study):
