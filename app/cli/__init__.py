@@ -4,6 +4,8 @@ Each module here holds one command, named `command`. Modules import their heavy 
 that `wary --help` stays quick and serving never loads JAX.
 """
 
+import atexit
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -11,6 +13,8 @@ from typing import Any
 import click
 
 from app.errors import WaryError
+
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class Commands(click.Group):
@@ -36,3 +40,6 @@ class Commands(click.Group):
 @click.version_option(package_name="wary")
 def main() -> None:
     """Run and analyse online experiments on anxiety and avoidance."""
+    # Searching libraries' objects for garbage, as they load and at exit, took a fifth of a short command.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)

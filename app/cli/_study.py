@@ -1,6 +1,5 @@
 """What the commands on a study folder share."""
 
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +10,6 @@ import click
 if TYPE_CHECKING:
     from flask import Flask
 
-OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the default, a tenth of imports and exports goes on collecting
 FOLDER = click.Path(file_okay=False, path_type=Path)
 study_argument = click.argument("study", type=FOLDER)
 
@@ -19,15 +17,19 @@ study_argument = click.argument("study", type=FOLDER)
 @contextmanager
 def opened(study: Path) -> Iterator["Flask"]:
     """The study's application, with its database open."""
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     from sqlalchemy import exc
 
     from app.factory import create_app
+    from app.tables import db
 
     try:
         app = create_app(study)
         with app.app_context():
-            yield app
+            try:
+                yield app
+            finally:
+                db.session.close()
+                db.engine.dispose()  # so SQLite empties its log, and workers inherit no connection
     except exc.OperationalError as error:
         raise click.ClickException(
             f"The database failed: {error.orig}. Put that right, then try again."

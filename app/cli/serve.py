@@ -35,7 +35,6 @@ def command(study: Path | None, port: int, host: str, url: str | None, trust_pro
     from app.protocols import current_protocol
     from app.proxying import behind_proxy, public_address
     from app.study.scaffold import write_study
-    from app.tables import db
 
     keep_logs_private()
     address = public_address(url) if url else local_address(listener)
@@ -53,6 +52,4 @@ def command(study: Path | None, port: int, host: str, url: str | None, trust_pro
             else f"  Console:    {password_link(address)}\n              (works once, to set your password)",
             "Press Ctrl+C to stop.",
         ]
-        db.session.close()
-        db.engine.dispose()  # workers must not inherit open connections
     serve(behind_proxy(app, url, trust_proxy), listener, lambda: click.echo("\n".join(lines)))

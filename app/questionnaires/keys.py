@@ -3,11 +3,12 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from app.steps import Column
+
+if TYPE_CHECKING:
+    import numpy as np  # loaded only to score, since every command reads keys
 
 SHARE_NEEDED = 0.8  # of a scale's items, for a prorated score
 
@@ -26,6 +27,8 @@ class Key:
     def score(self, raw: Mapping[str, Any]) -> Any:
         value = sum(raw.get(column, math.nan) for column in self.columns) / len(self.columns)
         if self.points:
+            import numpy as np
+
             return np.interp(value, np.arange(self.low, self.high + 1), self.points)
         return self.low + self.high - value if self.reversed else value
 
@@ -57,8 +60,10 @@ class Scale:
         alike = len({key.range for key in self.keys}) == 1
         return math.ceil(round(SHARE_NEEDED * len(self.keys), 6)) if alike else len(self.keys)
 
-    def score(self, keyed: Mapping[str, Any]) -> np.ndarray:
+    def score(self, keyed: Mapping[str, Any]) -> "np.ndarray":
         """NaN with too few answers. `keyed` must have every item, with NaN where it is unanswered."""
+        import numpy as np
+
         values = np.array([keyed[key.name] for key in self.keys], dtype=float)
         answered = np.isfinite(values)
         count = answered.sum(axis=0)
@@ -67,7 +72,8 @@ class Scale:
 
     def column(self) -> Column:
         count = len(self.keys)
-        low, high = np.sum([key.range for key in self.keys], axis=0) / (count if self.average else 1)
+        ends = zip(*(key.range for key in self.keys), strict=True)
+        low, high = (sum(end) / (count if self.average else 1) for end in ends)
         items = ", ".join(key.name + " (reversed)" * key.reversed for key in self.keys)
         prorated = "; prorated if some are blank" if self.needed < count and not self.average else ""
         return Column(
