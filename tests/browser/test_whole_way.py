@@ -1,4 +1,4 @@
-"""The demo from a Prolific link to the code, under a path prefix, with a reload on every step."""
+"""The demo and two more tasks, from a Prolific link to the code, under a path prefix, with reloads."""
 
 import json
 
@@ -13,6 +13,16 @@ from tests.browser.firefox import firefox_page
 from tests.browser.full_flight import brief
 from tests.browser.pilot import Pilot
 from tests.studies import exported, prolific
+
+OTHER_TASKS = """
+[[steps]]
+kind = "asteroids-control"
+trials = 2
+[[steps]]
+kind = "free-choice"
+blocks = 1
+trials_per_block = 3
+"""
 
 
 @pytest.fixture(params=["chromium", "firefox"])
@@ -59,6 +69,8 @@ def fly(page):
 
 def test_the_whole_demo_works_under_a_prefix_and_survives_reloads(any_page, serve, tmp_path):
     write_study(tmp_path / "demo", demo=True)
+    with (tmp_path / "demo/study.toml").open("a", encoding="utf-8") as settings:
+        settings.write(OTHER_TASKS)
     app, page, strays = create_app(tmp_path / "demo"), any_page, []
 
     def elsewhere(environ, start_response):
@@ -66,7 +78,7 @@ def test_the_whole_demo_works_under_a_prefix_and_survives_reloads(any_page, serv
         return NotFound()(environ, start_response)
 
     walk.enter(page, serve(DispatcherMiddleware(elsewhere, {"/lab/study1": app})) + "lab/study1/", prolific())
-    plays = (fill_form, fly, fly, fill_form, choices.play_step, choices.play_step, fill_form)
+    plays = (fill_form, fly, fill_form, choices.play_step, fill_form, fly, choices.play_step)
     for number, play in enumerate(plays, 1):
         reload_part(page, number)
         play(page)

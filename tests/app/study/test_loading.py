@@ -83,7 +83,7 @@ def test_a_repeated_step_has_the_same_columns_in_every_condition(tmp_path):
 
 def test_the_demo_takes_about_five_minutes(tmp_path):
     write_study(tmp_path, demo=True)
-    assert 4 <= load_protocol(tmp_path).minutes <= 7.5
+    assert load_protocol(tmp_path).minutes == pytest.approx(5, abs=0.25)
 
 
 def test_init_never_overwrites_and_check_lists_what_is_missing(tmp_path):
