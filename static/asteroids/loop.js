@@ -42,6 +42,12 @@ export class Loop {
     window.addEventListener("keyup", (event) => this.#onKey(event), options);
     window.addEventListener("blur", () => this.#pause(), options);
     document.addEventListener("visibilitychange", () => document.hidden && this.#pause(), options);
+    // The page's Help unfolds over the field.
+    const unfolded = (/** @type {Event} */ { target }) => target instanceof HTMLDetailsElement && target.open;
+    document.addEventListener("toggle", (event) => unfolded(event) && this.#pause(), {
+      signal,
+      capture: true,
+    });
     screen.button.addEventListener("click", (event) => this.#start(event.timeStamp), options);
     signal.addEventListener("abort", () => this.#stop());
   }

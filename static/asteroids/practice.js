@@ -45,11 +45,12 @@ export function practice(context) {
         return voyage.tick(thrust, tick === HOLD_TICK && !ready && waited++ < PATIENCE_TICKS);
       },
       draw(lag) {
-        const { belt, ship } = voyage.trial;
+        const { belt, tick, ship } = voyage.trial;
         const guide = guides[belt];
         const ring = guide && { y: guide.y, radius: GUIDE_RADIUS, reached: inRing(guide, ship) };
         screen.show({ ...voyage.scene(lag), ring }, { ...ship, best: 0, progress: belt / belts });
-        screen.hint(guide ? hintFor(guide, ship) : advice);
+        const hint = guide ? hintFor(guide, ship) : advice;
+        screen.hint(hint, tick >= LAUNCH_TICK);
       },
     });
   });

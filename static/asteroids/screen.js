@@ -92,9 +92,10 @@ export class Screen {
     this.#enter(seconds ? "countdown" : "flying");
   }
 
-  /** @param {string} text */
-  hint(text) {
+  /** @param {string} text @param {boolean} inTheWay  Whether it would cover asteroids. */
+  hint(text, inTheWay) {
     write(this.#hint, text);
+    this.#hint.classList.toggle("faded", inTheWay);
   }
 
   finish() {

@@ -8,6 +8,7 @@ const PATIENCE_MS = 2500;
 const page = JSON.parse(find("#page", HTMLScriptElement).text);
 const stage = find("#stage", HTMLElement);
 const dialog = find("#waiting", HTMLDialogElement);
+const help = find(".help", HTMLDetailsElement);
 const link = new Link(page.link);
 const takeover = new AbortController();
 let blocked = false;
@@ -90,6 +91,16 @@ async function run() {
   await waitFor(link.settled());
 }
 
+/** Help lies over the stage, so it folds away when the person goes back to the task. @param {Event} event */
+function foldHelp({ target }) {
+  if (target instanceof Node && !help.contains(target)) help.open = false;
+}
+
+addEventListener("click", foldHelp);
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape") help.open = false;
+  if (event.key === " " || event.key === "Enter") foldHelp(event);
+});
 link.addEventListener("change", showStatus);
 link.addEventListener("lost", () => waitFor(sleep(1000).then(reloadWhenReachable)));
 link.addEventListener("taken-over", () => {

@@ -100,6 +100,17 @@ def test_leaving_pauses_marks_the_trial_and_never_fast_forwards(page, leave):
     assert records[1]["score"] == 800
 
 
+def test_practice_advice_never_covers_a_volley(page):
+    hangar.launch(page, hangar.control(trials=1), "practice")
+    pilot = Pilot(page)
+    pilot.start()
+    opacities = []
+    for ticks in (LAUNCH - 10, 20, TRIAL - LAUNCH):
+        pilot.wait(ticks)
+        opacities.append(page.locator(".hint").evaluate("hint => getComputedStyle(hint).opacity"))
+    assert opacities == ["1", "0", "1"]
+
+
 def test_a_stalled_browser_holds_the_game_up(page):
     pilot = take_off(page, hangar.game(trials=1))
     pilot.wait(60)

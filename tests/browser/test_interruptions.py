@@ -11,7 +11,7 @@ from app.simulation.playing import in_process_client
 from app.simulation.visitor import Visitor
 from app.tasks.asteroids.schedule import MAX_TRIALS
 from tests.browser import choices, walk
-from tests.browser.pilot import TRIAL, Pilot, fly_through
+from tests.browser.pilot import PROMPT, TRIAL, Pilot, fly_through
 from tests.studies import exported, prolific, step_records
 
 SHORT_GAME = {"kind": "asteroids", "trials": 6}
@@ -146,6 +146,22 @@ def test_a_short_outage_goes_unmentioned(make_study, serve, page):
     pilot.wait(TRIAL)
     expect(page.locator("#progress")).not_to_have_js_property("value", 0, timeout=30_000)
     assert notices == ["", "", ""]
+
+
+@pytest.mark.parametrize("by_key", [True, False], ids=["key", "pointer"])
+def test_help_pauses_the_game_and_folds_away_when_it_goes_on(make_study, serve, page, by_key):
+    pilot = begin_game(page, serve(make_study([SHORT_GAME])))
+    pilot.wait(60)
+    page.get_by_text("Help").click()
+    expect(page.locator(PROMPT).get_by_text("Paused")).to_be_visible()
+    page.get_by_text("your resume code is").click()
+    expect(page.locator(".help")).to_have_attribute("open", "")
+    if by_key:
+        page.keyboard.press("Space")
+    else:
+        walk.press(page, "Continue")
+    expect(page.locator(PROMPT)).to_have_count(0)
+    expect(page.get_by_text("your resume code is")).to_be_hidden()
 
 
 def test_arriving_and_returning_by_a_redirect_from_another_site(make_study, serve, page):
