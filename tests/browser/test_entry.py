@@ -59,6 +59,18 @@ def test_pages_load_nothing_from_elsewhere(make_study, serve, page):
     assert all(address.startswith(url) for address in requested)
 
 
+def test_a_wrong_address_shows_the_way_on(make_study, serve, page):
+    url = serve(make_study())
+    for path in ("nowhere", "consent"):
+        page.goto(url + path)
+        walk.press(page, "enter your resume code")
+        expect(page.get_by_label("Resume code")).to_be_visible()
+    page.goto(url + "console/nowhere")
+    assert_accessible(page)
+    walk.press(page, "Go to the console")
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
 def test_a_resume_code_carries_a_run_to_another_browser(make_study, serve, new_page):
     url = serve(make_study())
     code = walk.enter(first := new_page(), url, prolific())
