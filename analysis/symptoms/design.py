@@ -126,12 +126,12 @@ def build_design(people: pd.DataFrame, regression: Regression) -> Design:
     columns = {name: people[name] for name in regression.columns()}
     rows, covariates = usable_rows(columns, regression, notes)
     n = int(rows.sum())
-    too_few = NotEstimable(f"only {n} people have the data it needs")
+    too_few = NotEstimable(f"too few people ({n}) have all the data" if n else "nobody has all the data")
     if n <= SPARE_PEOPLE + 1:
         raise too_few
     outcome = columns[regression.outcome].to_numpy(float)[rows]
     if not varies(outcome):
-        raise NotEstimable("its outcome is the same for everyone")
+        raise NotEstimable("the outcome is the same for everyone")
 
     terms = [*covariates, *regression.effects]
     encoded = {name: encode(columns[name], rows, notes) for name in dict.fromkeys(itertools.chain(*terms))}
@@ -152,9 +152,9 @@ def build_design(people: pd.DataFrame, regression: Regression) -> Design:
                 raise too_few
     is_effect = [effect for _, effect in kept.values()]
     if not any(is_effect):
-        raise NotEstimable("its predictors do not vary, or repeat its covariates")
+        raise NotEstimable("the predictors do not vary enough, or repeat the covariates")
     outcome = standardise(outcome)
     if np.linalg.norm(outcome - basis @ (basis.T @ outcome)) <= 1e-5 * np.sqrt(n):
-        raise NotEstimable("its predictors determine its outcome exactly")
+        raise NotEstimable("the predictors determine the outcome exactly")
     matrix = np.column_stack([values for values, _ in kept.values()])
     return Design(rows, outcome, matrix, list(kept), is_effect, notes)

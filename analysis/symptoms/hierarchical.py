@@ -14,8 +14,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from arviz_stats.base import array_stats
 
+from analysis.inference.convergence import ess_and_rhat
 from analysis.symptoms.design import Design
 from analysis.symptoms.regression import MASS
 
@@ -42,7 +42,7 @@ class Sampler:
     def __init__(
         self, draws: PersonDraws, people: np.ndarray, x: np.ndarray, rng: np.random.Generator
     ) -> None:
-        self.rng, self.x, self.xx = rng, x, x.T @ x
+        self.rng, self.x, self.xx = rng, x.astype(np.float32), x.T @ x
         _, self.count, size = draws.scores.shape
         self.scores = draws.scores.reshape(-1, size)
         self.first_draw = people * self.count
@@ -56,33 +56,29 @@ class Sampler:
         """The draw that each person now holds, [chain, person], as an index into [person × draw]."""
         scores = self.scores.take(self.held, axis=0)
         self._move_effects(scores)
-        expected, left = self.x @ self.effects, self._variance_left(self.effects)
-
-        def log_weight(values: np.ndarray) -> np.ndarray:
-            return np.einsum("cnp->cn", values**2 - (values - expected) ** 2 / left) / 2
-
         proposed = self._any_draws()
-        gain = log_weight(self.scores.take(proposed, axis=0)) - log_weight(scores)
-        self.held = np.where(self._accept(gain), proposed, self.held)
+        others = self.scores.take(proposed, axis=0)
+        # The change in each person's log weight, which is Σ (z² − (z − expected)² / left) / 2.
+        inverse = (1 / self._variance_left(self.effects)).astype(np.float32)
+        step, expected = others - scores, self.x @ self.effects.astype(np.float32)
+        gain = (step * (others + scores)) @ ((1 - inverse.mT) / 2) + (step * expected) @ inverse.mT
+        self.held = np.where(self._accept(gain[..., 0]), proposed, self.held)
         return self.held
 
     def _move_effects(self, scores: np.ndarray) -> None:
         """Proposals come from the ordinary regression, which does not tie the variance to the effects."""
         n, products = len(self.x), self.x.T @ scores
         centre = self.covariance @ products
-        squares = np.einsum("cnp,cnp->cp", scores, scores)[:, None]
+        squares = np.ones((1, n), np.float32) @ scores**2
         variance = (squares - dot(centre, products)) / n
-
-        def log_ratio(effects: np.ndarray) -> np.ndarray:
-            left = self._variance_left(effects)
-            residual = squares - 2 * dot(effects, products) + dot(effects, self.xx @ effects)
-            target = n * np.log(left) + residual / left + dot(effects, effects) / EFFECT_PRIOR_SD**2
-            return (dot(effects - centre, self.precision @ (effects - centre)) / variance - target) / 2
-
         proposed = centre + np.sqrt(variance) * (self.root @ self.rng.standard_normal(centre.shape))
-        self.effects = np.where(
-            self._accept(log_ratio(proposed) - log_ratio(self.effects)), proposed, self.effects
-        )
+
+        both = np.stack([self.effects, proposed])
+        left, distance = self._variance_left(both), both - centre
+        residual = squares + dot(both, self.xx @ both - 2 * products)
+        target = n * np.log(left) + residual / left + dot(both, both) / EFFECT_PRIOR_SD**2
+        here, there = (dot(distance, self.precision @ distance) / variance - target) / 2
+        self.effects = np.where(self._accept(there - here), proposed, self.effects)
 
     def _variance_left(self, effects: np.ndarray) -> np.ndarray:
         return (1 - dot(effects, self.xx @ effects) / len(self.x)).clip(1e-9)
@@ -95,8 +91,8 @@ class Sampler:
 
 
 def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Over the predictors of [chain, predictor, parameter]."""
-    return (a * b).sum(axis=1, keepdims=True)
+    """Over the predictors of [..., predictor, parameter]."""
+    return (a * b).sum(axis=-2, keepdims=True)
 
 
 def draw_slopes(outcomes: np.ndarray, x: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -108,6 +104,13 @@ def draw_slopes(outcomes: np.ndarray, x: np.ndarray, rng: np.random.Generator) -
     squares = n - 1 - (slopes * products).sum(axis=-1, keepdims=True)
     sd = np.sqrt(squares / rng.chisquare(n - k - 1, squares.shape))
     return slopes + sd * (rng.standard_normal(slopes.shape) @ np.linalg.cholesky(inverse).T)
+
+
+def narrowest_interval(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The HPDI of each column."""
+    ordered, inside = np.sort(draws, axis=0), int(MASS * len(draws))
+    first, columns = (ordered[inside:] - ordered[:-inside]).argmin(axis=0), np.arange(draws.shape[1])
+    return ordered[first, columns], ordered[first + inside, columns]
 
 
 def hierarchical_effects(
@@ -125,20 +128,20 @@ def hierarchical_effects(
         rounds.append(
             [draw_slopes(values[held], design.matrix, rng)[..., design.is_effect] for values in measures]
         )
-        slopes = np.moveaxis(np.concatenate(rounds, axis=2), -1, 1)  # [outcome, term, chain, sweep]
-        ess = array_stats.ess(slopes)
+        slopes = np.moveaxis(np.concatenate(rounds, axis=2), 0, 2)  # [chain, sweep, outcome, term]
+        ess, rhat = ess_and_rhat(slopes)
         if ess.min() >= TARGET_ESS:
             break
-    pooled = slopes.reshape(*slopes.shape[:2], -1)
-    interval = array_stats.hdi(pooled, MASS)
+    pooled = slopes.reshape(-1, ess.size)
+    low, high = narrowest_interval(pooled)
     terms = np.array(design.names)[design.is_effect]
     summary = {
-        "mean": pooled.mean(axis=-1),
-        "sd": pooled.std(axis=-1),
-        "low": interval[..., 0],
-        "high": interval[..., 1],
+        "mean": pooled.mean(axis=0),
+        "sd": pooled.std(axis=0),
+        "low": low,
+        "high": high,
         "ess": ess,
-        "rhat": array_stats.rhat(slopes),
+        "rhat": rhat,
     }
     index = pd.MultiIndex.from_product([outcomes, terms], names=["outcome", "term"])
     return pd.DataFrame({name: values.ravel() for name, values in summary.items()}, index).reset_index()

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from analysis.symptoms.regression import MASS, posterior_from_scatter
+from analysis.symptoms.regression import MASS, Posterior, posterior_from_scatter
 
 LARGEST_SAMPLE = 1_000_000
 STUDIES = 5000
@@ -28,20 +27,29 @@ class Scenario:
         return float(self.effect * np.sqrt(self.reliability * self.symptom_reliability))
 
 
+def draw_wishart(freedom: int, covariance: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """By Bartlett's decomposition, all at once: SciPy's sampler loops over its draws."""
+    size = len(covariance)
+    factor = np.tril(rng.standard_normal((count, size, size)), -1)
+    factor[:, range(size), range(size)] = np.sqrt(rng.chisquare(freedom - np.arange(size), (count, size)))
+    factor = np.linalg.cholesky(covariance) @ factor
+    return factor @ factor.mT
+
+
 def simulate_studies(scenario: Scenario, n: int, studies: int, seed: int) -> dict[str, float]:
     """A study's sums of squares are Wishart, so drawing them directly costs the same at any n."""
     covariance = np.eye(scenario.covariates + 2)
     covariance[-1, -2] = covariance[-2, -1] = scenario.observed_effect
-    scatter = stats.wishart.rvs(n - 1, covariance, size=studies, random_state=np.random.default_rng(seed))
+    scatter = draw_wishart(n - 1, covariance, studies, np.random.default_rng(seed))
     sd = np.sqrt(np.einsum("sii->si", scatter) / (n - 1))
     fit = posterior_from_scatter(scatter / sd[:, :, None] / sd[:, None, :], n)
-    mean, p = fit.mean[:, -1], fit.p[:, -1]
-    found = (p < (1 - MASS) / scenario.tests) & (mean * scenario.effect >= 0)
+    effect = Posterior(fit.mean[:, -1], fit.scale[:, -1], fit.freedom)
+    found = (effect.p < (1 - MASS) / scenario.tests) & (effect.mean * scenario.effect >= 0)
     return {
         "n": n,
         "power": float(found.mean()),
-        "hpdi_width": float(2 * fit.half_width[:, -1].mean()),
-        "mean_estimate": float(mean.mean()),
+        "hpdi_width": float(2 * effect.half_width.mean()),
+        "mean_estimate": float(effect.mean.mean()),
     }
 
 

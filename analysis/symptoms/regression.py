@@ -55,6 +55,12 @@ def posterior(design: Design) -> Posterior:
     return posterior_from_scatter(data.T @ data, len(data))
 
 
+def correlation_interval(r: np.ndarray, n: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By Fisher's z. A standardised slope equals r, but its interval can reach past ±1."""
+    margin = special.ndtri((1 + MASS) / 2) / np.sqrt(n - 3)
+    return np.tanh(np.arctanh(r) - margin), np.tanh(np.arctanh(r) + margin)
+
+
 def holm(p: np.ndarray) -> np.ndarray:
     """Holm's adjustment, which holds the chance of any false finding to the chosen level."""
     order = np.argsort(p)

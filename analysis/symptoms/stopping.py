@@ -11,6 +11,8 @@ from analysis.symptoms.design import Regression
 from analysis.symptoms.regression import regress
 from app.steps import Schema
 
+FEWEST_TO_PROJECT = 40  # In smaller samples, widths fall much faster than √n.
+
 
 class StoppingRule(Schema):
     every: int = Field(50, ge=10)
@@ -34,8 +36,10 @@ class Stopping:
         return int(self.looks.n.iloc[-1])
 
     @property
-    def projected_n(self) -> int:
+    def projected_n(self) -> int | None:
         """The look at which the widest interval should be narrow enough, as widths fall with √n."""
+        if self.n < FEWEST_TO_PROJECT:
+            return None
         needed = self.n * (self.looks.widest.iloc[-1] / self.rule.width) ** 2
         return math.ceil(needed / self.rule.every) * self.rule.every
 
@@ -43,10 +47,9 @@ class Stopping:
         rule = self.rule
         if self.precise_at:
             return f"Stop: every interval was narrower than {rule.width:g} at {self.precise_at} people."
-        precision = (
-            f"The widest interval is {self.looks.widest.iloc[-1]:.2f} across. The target of {rule.width:g} "
-            f"would take about {self.projected_n:,} people."
-        )
+        precision = f"The widest interval is {self.looks.widest.iloc[-1]:.2f} across."
+        if self.projected_n:
+            precision += f" The target of {rule.width:g} would take about {self.projected_n:,} people."
         if self.n >= rule.maximum:
             return f"Stop: the sample has reached its maximum of {rule.maximum}. {precision}"
         next_look = min(rule.maximum, (self.n // rule.every + 1) * rule.every)

@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from arviz_stats.base import array_stats
 
 from analysis.symptoms.design import Regression, build_design
-from analysis.symptoms.hierarchical import PersonDraws, hierarchical_effects
+from analysis.symptoms.hierarchical import PersonDraws, hierarchical_effects, narrowest_interval
 from analysis.symptoms.regression import posterior
 
 
@@ -30,3 +31,8 @@ def test_the_effect_is_the_two_step_one_with_its_attenuation_undone(reliability)
     assert score.low < 0.4 < score.high
     assert minus.mean == pytest.approx(-score.mean, abs=0.01)
     assert score.ess > 400
+
+
+def test_intervals_equal_arviz():
+    draws = np.random.default_rng(0).gamma([1, 3, 20], size=(2000, 3))
+    np.testing.assert_array_equal(np.transpose(narrowest_interval(draws)), array_stats.hdi(draws.T, 0.95))

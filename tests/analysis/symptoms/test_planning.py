@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from analysis.symptoms.design import Regression
-from analysis.symptoms.power import Scenario, power_curve, smallest_sample
+from analysis.symptoms.power import Scenario, draw_wishart, power_curve, smallest_sample
 from analysis.symptoms.stopping import StoppingRule, apply_rule
 
 
@@ -43,3 +43,18 @@ def test_no_effect_gives_the_false_positive_rate():
 def test_halving_reliability_doubles_the_sample():
     needed = [smallest_sample(Scenario(0.2, r, 1, covariates=0), 0.8) for r in (1, 0.5)]
     assert needed == pytest.approx([194, 390], abs=15)
+
+
+def test_a_handful_of_people_give_no_projection():
+    assert stopping(12).projected_n is None
+    assert "would take" not in stopping(12).advice()
+
+
+def test_simulated_sums_of_squares_have_the_wisharts_moments():
+    covariance = np.array([[1, 0.5, 0], [0.5, 2, -0.3], [0, -0.3, 1]])
+    draws, exact = (
+        draw_wishart(6, covariance, 100_000, np.random.default_rng(0)),
+        stats.wishart(6, covariance),
+    )
+    np.testing.assert_allclose(draws.mean(axis=0), exact.mean(), atol=0.06)
+    np.testing.assert_allclose(draws.var(axis=0), exact.var(), rtol=0.03)

@@ -4,7 +4,7 @@ import pytest
 from scipy import integrate, stats
 
 from analysis.symptoms.design import Regression, build_design
-from analysis.symptoms.regression import holm, regress
+from analysis.symptoms.regression import correlation_interval, holm, regress
 from tests.reference import reference
 
 ADJUSTED = Regression("y", (("x",),), (("age",), ("sex",)))
@@ -116,8 +116,8 @@ def test_constant_and_repeated_covariates_change_nothing():
         (lambda p: p.assign(y=0.3), "same for everyone"),
         (lambda p: p.assign(x=1.0), "do not vary"),
         (lambda p: p.assign(y=p.x), "exactly"),
-        (lambda p: p.head(7), "only 7 people"),
-        (lambda p: p.assign(x=np.nan), "only 0 people"),
+        (lambda p: p.head(7), "too few people (7)"),
+        (lambda p: p.assign(x=np.nan), "nobody has"),
     ],
 )
 def test_an_impossible_regression_is_skipped_with_its_reason(change, reason):
@@ -143,3 +143,11 @@ def test_standardising_uses_only_the_people_in_the_model():
 
 def test_holm_by_hand():
     assert holm(np.array([0.04, 0.01, 0.03, 0.9])) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+def test_a_correlations_interval_equals_scipys_and_stays_below_one():
+    x, noise = np.random.default_rng(0).normal(size=(2, 8))
+    found = stats.pearsonr(x, x + 0.4 * noise)
+    low, high = correlation_interval(found.statistic, 8)
+    assert (low, high) == pytest.approx(tuple(found.confidence_interval()))
+    assert high < 1
