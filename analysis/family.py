@@ -7,22 +7,18 @@ family's own affair.
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-import click
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from analysis.inference import Data, Model
+from analysis.inference import Data, Fit, Model
 from analysis.population import Spread
 from app.errors import WaryError
 from app.reading import Table
 from app.steps import Player, Step
-
-if TYPE_CHECKING:
-    from analysis.inference import Fit
 
 
 @dataclass(frozen=True)
@@ -84,7 +80,6 @@ class Family(ABC):
     table: ClassVar[str]  # its file stem in an export
     columns: ClassVar[Sequence[str]]  # those that help to find the header; `read` says what it requires
     aliases: ClassVar[Mapping[str, Sequence[str]]] = {}  # other programs' names for our columns
-    options: ClassVar[Sequence[click.Option]] = ()  # of `wary fit`; those given reach `read` as keywords
 
     def file_pattern(self, names: Sequence[str]) -> str:
         """Which of a folder's files to read, given all their names, as a pattern such as `*_events.tsv`."""
@@ -112,16 +107,16 @@ class Family(ABC):
         """Model-free measures, indexed by participant."""
         return pd.DataFrame()
 
-    def assess(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
+    def assess(self, trials: pd.DataFrame, fit: Fit) -> pd.DataFrame:
         """Further measures by participant. `predicted_x` is plotted against a model-free measure `x`."""
         return pd.DataFrame()
 
-    def latents(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
+    def latents(self, trials: pd.DataFrame, fit: Fit) -> pd.DataFrame:
         """What the model holds on each trial, for latents.csv."""
         return pd.DataFrame()
 
     @abstractmethod
-    def curves(self, trials: pd.DataFrame, fit: "Fit") -> list[Curve]:
+    def curves(self, trials: pd.DataFrame, fit: Fit) -> list[Curve]:
         """The model against behaviour."""
 
     def checks(self, people: pd.DataFrame) -> list[Check]:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
-import pandas as pd
+import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 INK, TEAL, AMBER, PAPER = "#1b2233", "#0b6e75", "#c96a00", "#f7f6f2"
 GREY, RULE = "#667085", "#dcdad2"
@@ -49,6 +50,8 @@ STYLE: dict[Any, Any] = {
     "ytick.color": GREY,
     "ytick.labelcolor": INK,
 }
+WIDTH = 8.4  # inches, so that text has one size in every figure of a report
+FEW_POINTS = 40  # are drawn larger
 UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
@@ -71,15 +74,36 @@ def save(figure: Figure, stem: Path, kinds: tuple[str, ...] = ("svg", "png")) ->
     stem.parent.mkdir(parents=True, exist_ok=True)
     for kind in kinds:
         stem.with_name(f"{stem.name}.{kind}").write_bytes(render(figure, kind))
+        figure.set_layout_engine("none")  # Laying out costs as much as drawing, and once is enough.
 
 
-def scatter_with_identity(axes: Axes, x: pd.Series, y: pd.Series) -> None:
+def roomy_figure(width: float, height: float, title: str = "") -> Figure:
+    """With more space between panels than a journal's page allows."""
+    figure = Figure(figsize=(width, height))
+    figure.set_layout_engine("constrained", wspace=0.06, hspace=0.06, h_pad=0.06, w_pad=0.06)
+    if title:
+        figure.suptitle(title, x=0.01, ha="left")
+    return figure
+
+
+def scatter_with_identity(axes: Axes, x: ArrayLike, y: ArrayLike) -> None:
     """Two things that should agree, with the line on which they would, and their correlation."""
-    many = len(x) > 500
-    axes.scatter(x, y, s=5 if many else 14, color=TEAL, alpha=0.35 if many else 0.6, lw=0, rasterized=many)
+    pairs = np.array([x, y], dtype=float)
+    pairs = pairs[:, np.isfinite(pairs).all(axis=0)]
+    count = pairs.shape[1]
+    many = count > 500
+    axes.scatter(
+        pairs[0],
+        pairs[1],
+        s=5 if many else 14 if count > FEW_POINTS else 28,
+        color=TEAL,
+        alpha=0.35 if many else 0.6,
+        lw=0,
+        rasterized=many,
+    )
     low, high = min(axes.get_xlim()[0], axes.get_ylim()[0]), max(axes.get_xlim()[1], axes.get_ylim()[1])
     axes.plot([low, high], [low, high], color=GREY, linewidth=0.8, zorder=0)
     axes.set(xlim=(low, high), ylim=(low, high))
-    pairs = pd.DataFrame({"x": x, "y": y}).dropna()
-    if len(pairs) > 2 and pairs.nunique().min() > 1:
-        axes.text(0.04, 0.96, f"r = {pairs.x.corr(pairs.y):.2f}", transform=axes.transAxes, va="top")
+    axes.locator_params(nbins=5)
+    if count > 2 and np.ptp(pairs, axis=1).all():
+        axes.text(0.04, 0.96, f"r = {np.corrcoef(pairs)[0, 1]:z.2f}", transform=axes.transAxes, va="top")

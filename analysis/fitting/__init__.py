@@ -1,8 +1,9 @@
 """From a researcher's file to a fit's folder, for any task. For notebooks, see docs/python.md."""
 
+from analysis.fitting.comparison import Comparison, compare, compare_results
 from analysis.fitting.export import Export
 from analysis.fitting.result import Result, load_result
-from analysis.fitting.run import Comparison, compare, compare_results, fit, fit_trials
+from analysis.fitting.run import fit, fit_trials
 from analysis.fitting.trials import Trials, load_trials
 
 __all__ = [

@@ -3,8 +3,6 @@
 from functools import cached_property
 from pathlib import Path
 
-import pandas as pd
-
 from analysis.models import families, family
 from app.errors import WaryError
 from app.reading import Table, read_table
@@ -24,14 +22,9 @@ class Export:
     def holding(cls, path: Path) -> "Export | None":
         """The export that `path` is, or whose data folder or table it is."""
         path = path.resolve()
-        folders = [path, path.parent] if path.is_dir() else [path.parent.parent]
-        for folder in folders:
-            if (folder / "data" / PARTICIPANTS).is_file() and folder / "data" in (
-                path / "data",
-                path,
-                path.parent,
-            ):
-                return cls(folder)
+        for data in (path / "data", path) if path.is_dir() else (path.parent,):
+            if data.name == "data" and (data / PARTICIPANTS).is_file():
+                return cls(data.parent)
         return None
 
     @cached_property
@@ -50,12 +43,6 @@ class Export:
     def tasks(self) -> list[str]:
         """The tasks of which there are any trials."""
         return [found.task for found in families() if _has_rows(self.path(found.task))]
-
-    def steps(self, task: str) -> list[str]:
-        return list(pd.unique(read_table(self.path(task)).text("step")))
-
-    def simulated(self) -> set[str]:
-        return self.of_kind("simulated")
 
     def of_kind(self, kind: str) -> set[str]:
         people = self.participants

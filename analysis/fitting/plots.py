@@ -1,16 +1,19 @@
 """A fit against behaviour, and models against each other."""
 
+import textwrap
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from analysis.family import Measure, label_of
-from analysis.plotting import AMBER, GREY, INK, TEAL, house_style, scatter_with_identity
+from analysis.plotting import AMBER, GREY, INK, TEAL, WIDTH, house_style, roomy_figure, scatter_with_identity
 
 LONG_CURVE = 60  # points; a longer one gets the figure's whole width
 ACROSS = 3
+LONGEST_DESCRIPTION = 64
 
 
 @house_style()
@@ -24,9 +27,8 @@ def behaviour_figure(
     spread = "r_squared" in people and len(people) > 1
     small = len(short) + len(pairs) + spread
     across = 2 if small == 4 else max(1, min(ACROSS, small))
-    heights = [2.2] * len(long) + [2.8] * -(-small // across)
-    figure = Figure(figsize=(9 if long or small > 1 else 5, 0.5 + sum(heights)))
-    figure.suptitle(title, x=0.01, ha="left")
+    heights = [2.3] * len(long) + [2.7] * -(-small // across)
+    figure = roomy_figure(WIDTH if long or small > 1 else 5, 0.5 + sum(heights), title)
     if not heights:
         return figure
     grid = figure.add_gridspec(len(heights), across, height_ratios=heights)
@@ -41,9 +43,15 @@ def behaviour_figure(
         axes.set(title=label_of(name, measures), xlabel="Observed", ylabel="Model")
     if spread:
         axes = next(places)
-        axes.hist(people.r_squared, bins=20, color=TEAL, edgecolor="white", linewidth=0.5)
+        axes.hist(
+            people.r_squared,
+            bins=min(20, max(4, len(people) // 3)),
+            color=TEAL,
+            edgecolor="white",
+            linewidth=0.5,
+        )
         axes.set(
-            title=f"Fit by person (median {people.r_squared.median():.2f})", xlabel="R²", ylabel="People"
+            title="Fit by person", xlabel=f"R² (median {people.r_squared.median():.2f})", ylabel="People"
         )
         axes.locator_params(axis="y", integer=True)
     if panels:
@@ -62,16 +70,38 @@ def _curve(axes: Axes, rows: pd.DataFrame) -> None:
     axes.plot(x, rows.predicted, "D" if categories else "-", color=AMBER, label="Model")
     first = rows.iloc[0]
     axes.set(title=first.panel, xlabel=first.x_label, ylabel=first.y_label)
+    if not categories:
+        axes.locator_params(
+            axis="x", nbins=10 if len(rows) > LONG_CURVE else 5, integer=(numbers % 1 == 0).all()
+        )
     axes.margins(x=0.15 if categories else 0.02)
 
 
 @house_style()
-def comparison_figure(table: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(7, 1.3 + 0.35 * len(table)))
-    axes = figure.add_subplot()
+def comparison_figure(title: str, table: pd.DataFrame, descriptions: Mapping[str, str]) -> Figure:
+    """The numbers stand beside the lines, since one poor model can squeeze the others to dots."""
+    figure = roomy_figure(WIDTH, 1 + 0.42 * len(table), title)
+    axes, rows, margins = figure.add_subplot(), range(len(table)), 2 * table.waic_difference_se
     axes.axvline(0, color=GREY, linewidth=0.8)
-    axes.errorbar(table.waic_difference, table.model, xerr=2 * table.waic_difference_se, fmt="o", color=TEAL)
-    axes.set(title="Models compared, best first", xlabel="WAIC above the best model's (± 2 SE)")
-    axes.set_ylim(len(table) - 0.5, -0.5)
+    axes.errorbar(table.waic_difference, rows, xerr=margins, fmt="o", color=TEAL)
+    axes.set(xlabel="WAIC above the best model's (± 2 SE)", ylim=(len(table) - 0.5, -0.5))
+    axes.set_yticks(rows, [""] * len(table))
+    axes.xaxis.set_major_formatter(lambda value, _: f"{value:,g}".replace("-", "−"))
+    axes.locator_params(axis="x", nbins=5)
+    axes.tick_params(left=False)
+    axes.spines["left"].set_visible(False)
     axes.grid(axis="y")
+
+    def write(text: str, row: int, side: int, rise: float, **style: Any) -> None:
+        offset = (8 if side else -8, rise)
+        style |= {"ha": "left" if side else "right", "va": "center"}
+        axes.annotate(text, (side, row), offset, axes.get_yaxis_transform(), "offset points", **style)
+
+    for row, (model, difference, margin) in enumerate(
+        zip(table.model, table.waic_difference, margins, strict=True)
+    ):
+        description = textwrap.shorten(descriptions.get(model, ""), LONGEST_DESCRIPTION, placeholder="…")
+        write(model, row, 0, 5 * bool(description), weight="bold")
+        write(description, row, 0, -6, color=GREY, size=8)
+        write(f"{difference:,.0f} ± {margin:,.0f}" if row else "best", row, 1, 0)
     return figure

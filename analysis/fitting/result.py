@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,10 @@ from matplotlib.figure import Figure
 
 from analysis import models, plotting
 from analysis.fitting.plots import behaviour_figure
+from analysis.inference import Accuracy
 from app.errors import WaryError
 from app.reading.table import unguarded
 from app.writing import write_frame
-
-if TYPE_CHECKING:
-    from analysis.inference import Accuracy
 
 TABLES = ("parameters", "group", "effects", "latents", "curves", "checks", "excluded")
 TEXT_COLUMNS = ("participant", "reason", "covariate", "panel")
@@ -37,7 +35,7 @@ class Result:
     excluded: pd.DataFrame
     diagnostics: dict[str, Any]
     draws: xr.DataTree
-    accuracy: "Accuracy | None" = None
+    accuracy: Accuracy | None = None
 
     @property
     def task(self) -> str:
@@ -55,13 +53,14 @@ class Result:
         heading = f"{self.model}, n = {len(self.parameters):,}, {self.diagnostics['method']}"
         return "\n".join([*self.warnings, heading, self.group.round(3).to_string(index=False)])
 
+    def title(self, subject: str) -> str:
+        simulated = " (simulated data)" if self.diagnostics["simulated"] else ""
+        return f"{models.family(self.task).title}: {subject}{simulated}"
+
     def plot(self) -> Figure:
         """The model against behaviour."""
-        family = models.family(self.task)
-        title = f"{family.title}: {self.model}" + (
-            " (simulated data)" if self.diagnostics["simulated"] else ""
-        )
-        return behaviour_figure(title, self.curves, self.parameters, family.measures)
+        measures = models.family(self.task).measures
+        return behaviour_figure(self.title(self.model), self.curves, self.parameters, measures)
 
     def save(self, folder: str | Path) -> None:
         """Write the fit's files, replacing those of an earlier fit."""
@@ -97,8 +96,6 @@ def write_diagnostics(folder: Path, diagnostics: Mapping[str, Any]) -> None:
 
 def load_result(folder: str | Path) -> Result:
     """The fit that `wary fit` or `Result.save` wrote to a folder."""
-    from analysis.inference import Accuracy
-
     folder = Path(folder)
     try:
         diagnostics = json.loads((folder / DIAGNOSTICS).read_bytes())

@@ -1,24 +1,21 @@
 """Fitting one model or several, and gathering what a task has to say about each fit."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis import inference, plotting
+from analysis import inference
 from analysis.family import Check, Curve, Family
-from analysis.fitting.plots import comparison_figure
-from analysis.fitting.result import Result, write_table
+from analysis.fitting.result import Result
 from analysis.fitting.trials import Trials, load_trials
-from analysis.models import family as find_family
-from app.errors import WaryError
+from analysis.models import task_options
+from analysis.progress import Progress
 
 POOR_RELIABILITY = 0.5
-COMPARISON_FILES = ("comparison.csv", "comparison.svg", "comparison.png")
-Progress = Callable[[str, float], None]
 
 
 def fit_trials(
@@ -55,11 +52,12 @@ def fit_trials(
     )
 
 
-def diagnostics(trials: Trials, found: "inference.Fit") -> dict[str, Any]:
+def diagnostics(trials: Trials, found: inference.Fit) -> dict[str, Any]:
     return {
         "warnings": _warnings(trials.family, found.diagnostics.reliability, len(found.participants)),
         "task": trials.family.task,
         "model": found.model.name,
+        "description": found.model.description,
         "people": len(found.participants),
         "simulated": trials.simulated,
         **asdict(found.diagnostics),
@@ -90,51 +88,13 @@ def _curve_table(curves: Iterable[Curve]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
-def compare_results(results: Iterable[Result]) -> pd.DataFrame:
-    """WAIC and PSIS-LOO, best first, for fits of the same trials."""
-    fits = list(results)
-    accuracies = {result.model: result.accuracy for result in fits if result.accuracy is not None}
-    if len(accuracies) < len(fits):
-        raise WaryError("To be compared, models need different names and must be fitted with_accuracy=True.")
-    return inference.compare(accuracies)
-
-
-def save_comparison(table: pd.DataFrame, folder: Path) -> None:
-    plotting.save(comparison_figure(table), folder / "comparison")
-    write_table(folder / "comparison.csv", table)
-
-
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    table: pd.DataFrame
-    results: Mapping[str, Result]
-
-    def __repr__(self) -> str:
-        return self.table.round(2).to_string(index=False)
-
-    def save(self, folder: str | Path) -> None:
-        for name, result in self.results.items():
-            result.save(Path(folder) / name)
-        save_comparison(self.table, Path(folder))
-
-
-def _load(data: Any, task: str, options: dict[str, Any]) -> Trials:
+def load_for_notebook(data: Any, task: str, options: dict[str, Any]) -> Trials:
     """Take the options that concern reading out of `options`, which leaves the engine's."""
-    names = {"columns", "step", *(option.name for option in find_family(task).options)}
+    names = {"columns", "step", *(option.name for option in task_options(task))}
     return load_trials(data, task, **{name: options.pop(name) for name in list(options) if name in names})
 
 
 def fit(data: str | Path | pd.DataFrame, task: str, model: Any = None, **options: Any) -> Result:
     """`wary fit` for notebooks. `options` are those of `load_trials` and `fit_trials`."""
-    trials = _load(data, task, options)
+    trials = load_for_notebook(data, task, options)
     return fit_trials(trials, model, **options)
-
-
-def compare(
-    data: str | Path | pd.DataFrame, task: str, models: Sequence[Any] | None = None, **options: Any
-) -> Comparison:
-    """`wary fit --model all` for notebooks, or the same for the given models."""
-    trials = _load(data, task, options)
-    chosen = [trials.model(model) for model in models or trials.models()]
-    results = [fit_trials(trials, model, with_accuracy=True, **options) for model in chosen]
-    return Comparison(compare_results(results), {result.model: result for result in results})

@@ -3,7 +3,7 @@
 import runpy
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +85,7 @@ def load_trials(
 ) -> Trials:
     """Read an export, a table or a folder of tables. `options` are the task's own, such as `max_pumps`."""
     family = models.family(task)
-    if foreign := set(options) - {option.name for option in family.options}:
+    if foreign := set(options) - {option.name for option in models.task_options(task)}:
         raise WaryError(f"--{min(foreign).replace('_', '-')} does not apply to --task {task}.")
     export, pattern = None, "*"
     if not isinstance(source, pd.DataFrame):
@@ -93,11 +93,17 @@ def load_trials(
         # One table of an export, given alone, still holds unfinished and excluded runs.
         export = Export.holding(source)
         if export and source.is_dir():
-            source = _task_table(export, task)
+            source = _task_path(export, task)
         elif source.is_dir():
             pattern = family.file_pattern([path.name for path in source.rglob("*")])
+    return checked_trials(read_task_table(source, family, columns, pattern), family, export, step, **options)
+
+
+def read_task_table(
+    source: Path | pd.DataFrame, family: Family, columns: Mapping[str, str] | None = None, pattern: str = "*"
+) -> Table:
     aliases = {**family.aliases, "participant": (*family.aliases.get("participant", ()), *ID_COLUMNS)}
-    table = read_table(
+    return read_table(
         source,
         (),
         columns,
@@ -106,6 +112,12 @@ def load_trials(
         file_is_participant=True,
         pattern=pattern,
     )
+
+
+def checked_trials(
+    table: Table, family: Family, export: Export | None, step: str | None, **options: Any
+) -> Trials:
+    table = replace(table, notes=list(table.notes))  # Each step of a task has notes of its own.
     excluded = export.skipped() if export else {}
     if export or step:
         table = _one_step(table, step)
@@ -119,7 +131,7 @@ def load_trials(
         raise NobodyLeft(excluded, table.notes)
 
     people = set(frame.participant.unique())
-    simulated = len(people & export.simulated()) if export else 0
+    simulated = len(people & export.of_kind("simulated")) if export else 0
     if simulated:
         table.notes.append(f"SIMULATED DATA: {simulated:,} of the {len(people):,} people are simulated.")
     if export:
@@ -130,7 +142,7 @@ def load_trials(
     return Trials(family, frame, excluded, table.notes, bool(simulated))
 
 
-def _task_table(export: Export, task: str) -> Path:
+def _task_path(export: Export, task: str) -> Path:
     if len(export.participants) and task not in (tasks := export.tasks()):
         raise WaryError(f"The export has no {task} trials. Its tasks are: {', '.join(tasks) or 'none'}.")
     return export.path(task)

@@ -11,6 +11,7 @@ from analysis.pessimism.planning import Values, solve
 from analysis.pessimism.published import APPROACH_W, CHOICE_W, free_choice_shares
 from analysis.pessimism.world import Floats
 from app.steps import Json
+from app.tasks.predator import MAX_TOKENS, RISKS
 
 
 def numbers(seed: int = 0) -> Json:
@@ -65,9 +66,9 @@ def response_times() -> list[Json]:
         {
             "p": risk,
             "w": values.w,
-            "seconds": response_time([_advantage(values, s) for s in range(worlds.TOKENS)]).tolist(),
+            "seconds": response_time([_advantage(values, s) for s in range(MAX_TOKENS)]).tolist(),
         }
-        for risk in worlds.RISKS
+        for risk in RISKS
         for values in solve(worlds.sleeping_predator(risk), APPROACH_W)
     ]
 

@@ -12,6 +12,7 @@ from analysis.pessimism.planning import Cutoff, Values, solve
 from analysis.pessimism.world import Floats, World
 from app.steps import Json
 from app.tasks.bart.designs import PAPER_HAZARD_MEANS, PAPER_HAZARD_SD, PAPER_TOP_POT
+from app.tasks.predator import MAX_TOKENS, RISKS
 
 CUTOFF = Cutoff(sweeps=100, change=1e-4)
 APPROACH_W = [1.0, 0.6, 0.2]
@@ -120,7 +121,7 @@ def _balloons() -> Json:
 
 def _predator() -> Json:
     results = []
-    for risk in worlds.RISKS:
+    for risk in RISKS:
         for values in solve(worlds.sleeping_predator(risk), APPROACH_W, cutoff=CUTOFF):
             go, stop, taken = _chain(values)
             advantage = np.subtract(go, stop[:-1]).tolist()
@@ -129,12 +130,12 @@ def _predator() -> Json:
                 | {"p": risk, "Q_go": go, "Q_stop": stop, "go_minus_stop": advantage, "go_actions": taken}
             )
     spec = {
-        "n_states": worlds.TOKENS + 1,
+        "n_states": MAX_TOKENS + 1,
         "states": "tokens held, from 0",
         "cash_offset": 0,
         "stop": "banks s",
         "go": "wakes the predator at p, which costs s; not possible in the last state",
-        "p": worlds.RISKS,
+        "p": RISKS,
         "gamma": 1,
         "w": APPROACH_W,
     }

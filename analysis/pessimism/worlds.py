@@ -6,6 +6,7 @@ from typing import Any
 from analysis.pessimism.builders import chain, grid, tree
 from analysis.pessimism.world import Outcome, World, build
 from app.tasks.bart.designs import paper_ladder
+from app.tasks.predator import MAX_TOKENS
 
 OPEN_FIELD: dict[str, Any] = {
     "rows": 11,
@@ -37,7 +38,6 @@ CLIFF: dict[str, Any] = {
 }
 TREE_REWARDS = (-70, -20, -20, -70, -20, -70, -20, 20, 20, 140, -20, 20, -20, 20)
 LARGE_LOSS = -70
-TOKENS, RISKS = 6, (0.1, 0.15)
 
 
 def open_field() -> World:
@@ -61,7 +61,7 @@ def balloon(mean: float = 16) -> World:
     return chain(ladder.pots, ladder.risks, losses=range(ladder.top))
 
 
-def sleeping_predator(risk: float = 0.1, tokens: int = TOKENS) -> World:
+def sleeping_predator(risk: float = 0.1, tokens: int = MAX_TOKENS) -> World:
     """Figure 2: each token may wake the predator, who takes those held and as many again."""
     return chain(range(tokens + 1), [risk] * tokens, losses=range(tokens))
 

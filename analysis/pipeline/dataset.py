@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import os
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,7 +15,7 @@ import pandas as pd
 from analysis.family import Family
 from analysis.fitting import Export, Trials, load_trials
 from analysis.fitting.export import PARTICIPANTS
-from analysis.fitting.trials import NobodyLeft
+from analysis.fitting.trials import NobodyLeft, checked_trials, read_task_table
 from analysis.models import families, family
 from analysis.pipeline.people import to_frame
 from analysis.pipeline.settings import Settings
@@ -68,10 +70,17 @@ class Dataset:
         return self.people[~self.people.index.isin(self.skipped)]
 
     def hashes(self) -> dict[str, str]:
-        found = {}
-        for path in self.files:
-            with path.open("rb") as file:
-                found[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+        """By file name, or where files share one, by as much of the path as tells them apart."""
+        found, alike = {}, defaultdict(list)
+        for path in dict.fromkeys(path.absolute() for path in self.files):
+            alike[path.name].append(path)
+        for paths in alike.values():
+            common = os.path.commonpath([path.parent for path in paths])
+            for path in paths:
+                with path.open("rb") as file:
+                    found[path.relative_to(common).as_posix()] = hashlib.file_digest(
+                        file, "sha256"
+                    ).hexdigest()
         return found
 
 
@@ -135,13 +144,14 @@ def from_export(folder: Path, settings: Settings) -> Dataset:
 
     for task in export.tasks():
         dataset.files.append(export.path(task))
-        steps = export.steps(task)
+        rows = read_task_table(export.path(task), family(task))
+        steps = pd.unique(rows.text("step"))
         for step in steps:
             key, name = (task, family(task).title)
             if len(steps) > 1:
                 key, name = step, f"{name} ({step})"
             try:
-                trials = without(load_trials(folder, task, step=step), dataset.skipped)
+                trials = without(checked_trials(rows, family(task), export, step), dataset.skipped)
             except NobodyLeft as nobody:
                 dataset.emptied[name] = nobody.excluded
             else:

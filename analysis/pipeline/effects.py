@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from analysis.pipeline.fits import Announce, Fits
+from analysis.pipeline.fits import Fits
 from analysis.pipeline.measures import TaskMeasure, person_draws
 from analysis.pipeline.settings import Settings
+from analysis.progress import Announce
 from analysis.symptoms import published
 from analysis.symptoms.design import Regression, build_design
 from analysis.symptoms.formulas import OWN, split_call

@@ -4,8 +4,7 @@ import hashlib
 import importlib.resources
 import json
 import shutil
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -18,14 +17,13 @@ import pandas as pd
 from analysis import inference
 from analysis.fitting import Result, fit_trials, load_result
 from analysis.fitting.result import ACCURACY, DIAGNOSTICS, write_diagnostics
-from analysis.fitting.run import Progress, diagnostics
+from analysis.fitting.run import diagnostics
 from analysis.pipeline.dataset import Task
+from analysis.progress import Announce, silent
 from app.errors import WaryError
 
-Announce = Callable[[str], Progress]
-"""Starts a piece of work by its name."""
-
 FINGERPRINT = "fingerprint.txt"
+AFTER_FITTING = ("report", "symptoms")  # code that can change without outdating a fit
 MOST_LEADERS = 3
 LEADING_SE = 4  # twice the usual two, to allow for the approximation
 
@@ -42,9 +40,11 @@ class Fits:
 def code_fingerprint() -> str:
     """Of all that decides a fit's numbers, so that a mended model is never served from an old folder."""
     digest = hashlib.sha256(" ".join(map(version, ("jax", "numpy", "scipy"))).encode())
-    for package in ("analysis.inference", "analysis.fitting", "analysis.models", "app.tasks"):
-        for path in sorted(Path(str(importlib.resources.files(package))).rglob("*.py")):
-            digest.update(path.read_bytes())
+    for package in ("analysis", "app.tasks"):
+        root = Path(str(importlib.resources.files(package)))
+        for path in sorted(root.rglob("*.py")):
+            if path.relative_to(root).parts[0] not in AFTER_FITTING:
+                digest.update(path.read_bytes())
     return digest.hexdigest()
 
 
@@ -70,9 +70,14 @@ class Fitter:
             if not (stamp.is_file() and stamp.read_text() == self.fingerprint):
                 shutil.rmtree(earlier)
 
-    def run(self, model: str, method: str, in_full: bool) -> tuple[dict[str, Any], Result | None, Any]:
+    def place(self, model: str, method: str, in_full: bool) -> Path:
+        return self.folder / f"{model}.{method}{'' if in_full else '.score'}"
+
+    def run(
+        self, model: str, method: str, in_full: bool
+    ) -> tuple[dict[str, Any], Result | None, inference.Accuracy | None]:
         """Diagnostics, the result if `in_full`, and the accuracy. A rival needs only its accuracy."""
-        folder = self.folder / f"{model}.{method}{'' if in_full else '.score'}"
+        folder = self.place(model, method, in_full)
         label = f"{self.task.title}: {model}, {method}"
         if (folder / FINGERPRINT).exists():
             try:
@@ -95,14 +100,15 @@ class Fitter:
             if in_full:
                 fit_trials(trials, name, with_accuracy=True, **options).save(folder)
             else:
-                found = inference.fit(model, trials.people(model), **options)
+                # Derived measures would run the model again on every draw, and nobody reads a rival's.
+                found = inference.fit(replace(model, derived=None), trials.people(model), **options)
                 np.savez(folder / ACCURACY, **vars(found.accuracy))
                 write_diagnostics(folder, diagnostics(trials, found))
         except inference.NotConvergedError as error:
             write_diagnostics(folder, diagnostics(trials, error.fit) | {"failure": str(error)})
 
     @staticmethod
-    def _load(folder: Path, in_full: bool) -> tuple[dict[str, Any], Result | None, Any]:
+    def _load(folder: Path, in_full: bool) -> tuple[dict[str, Any], Result | None, inference.Accuracy | None]:
         found = json.loads((folder / DIAGNOSTICS).read_bytes())
         if not found["converged"]:
             return found, None, None
@@ -133,6 +139,11 @@ def fit_task(task: Task, folder: Path, method: str, compare: str, seed: int, ann
             models = leaders(screen) + [model for model in models if model not in set(screen.model)]
     contest(models, method)
     return fits
+
+
+def is_fitted(task: Task, folder: Path, method: str, seed: int) -> bool:
+    """Whether the task's chosen model, which is most of the work, need not be fitted again."""
+    return (Fitter(task, folder, seed, silent).place(task.model, method, in_full=True) / FINGERPRINT).exists()
 
 
 def leaders(table: pd.DataFrame) -> list[str]:

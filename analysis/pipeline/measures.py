@@ -84,6 +84,6 @@ def person_draws(fits: Fits) -> PersonDraws | None:
     sds = np.stack([draws(f"{p.name}_spread") for p in personal], axis=-1)
     return PersonDraws(
         participants=pd.Index(posterior.participant.to_numpy()),
-        scores=(unbounded("") - unbounded("_median")) / sds,
+        scores=((unbounded("") - unbounded("_median")) / sds).astype(np.float32, order="C"),
         measures={name: draws(name) for name in [*(p.name for p in personal), *map(str, derived)]},
     )

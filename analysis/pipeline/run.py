@@ -1,6 +1,5 @@
 """The pipeline, from a dataset to everything that the report shows."""
 
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,15 +7,17 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analysis.pipeline.dataset import Dataset, Task
-from analysis.pipeline.effects import add_hierarchical, planned_regressions
-from analysis.pipeline.fits import Announce, Fits, fit_task
+from analysis.pipeline.effects import AGREEMENT, add_hierarchical, planned_regressions
+from analysis.pipeline.fits import Fits
 from analysis.pipeline.measures import TaskMeasure, add_measures, estimates, spellings
+from analysis.pipeline.scheduling import fit_tasks
 from analysis.pipeline.settings import Settings
+from analysis.progress import Announce
 from analysis.symptoms.design import NotEstimable, Regression
 from analysis.symptoms.formulas import own_regressions
 from analysis.symptoms.pls import Pls, run_pls
 from analysis.symptoms.published import MAIN
-from analysis.symptoms.regression import regress
+from analysis.symptoms.regression import correlation_interval, regress
 from analysis.symptoms.stopping import Stopping, apply_rule
 
 
@@ -39,6 +40,15 @@ class Results:
     def effects(self, family: str) -> pd.DataFrame:
         return self.coefficients[self.coefficients.is_effect & (self.coefficients.family == family)]
 
+    def agreement(self) -> pd.DataFrame:
+        """Correlations between tasks that share a measure."""
+        pairs = self.effects(AGREEMENT)
+        low, high = correlation_interval(pairs["mean"].to_numpy(float), pairs.n.to_numpy(float))
+        return pairs.assign(low=low, high=high)
+
+    def measures_of(self, task: Task) -> dict[str, TaskMeasure]:
+        return {column: measure for column, measure in self.measures.items() if measure.task is task}
+
 
 def items_to_measures(dataset: Dataset, fits: Fits, permutations: int, seed: int) -> Pls | str:
     if fits.result is None:
@@ -55,12 +65,7 @@ def run_pipeline(
 ) -> Results:
     """`folder` keeps the fits between runs."""
     hashes = dataset.hashes()
-    for earlier in folder.glob("*/"):
-        if earlier.name not in {task.key for task in dataset.tasks}:
-            shutil.rmtree(earlier)
-    fitted = [
-        fit_task(task, folder / task.key, method, settings.compare, seed, announce) for task in dataset.tasks
-    ]
+    fitted = fit_tasks(dataset.tasks, folder, method, settings.compare, seed, announce)
 
     announce("Running the regressions")
     people, measures = add_measures(

@@ -1,6 +1,6 @@
 """Model recovery: which model wins the comparison when each of them generated the data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from analysis import inference, plotting
 from analysis.fitting.result import write_table
+from analysis.progress import Progress
 from analysis.recovery.plots import confusion_figure
 from analysis.recovery.simulation import Simulator
 from app.errors import WaryError
@@ -63,7 +64,7 @@ def recover_models(
     studies: int = 1,
     method: str = "variational",
     seed: int = 0,
-    progress: Callable[[str, float], None] | None = None,
+    progress: Progress | None = None,
     **engine_options: Any,
 ) -> ModelRecovery:
     """Simulate `studies` from each model, and fit every model to each of them."""

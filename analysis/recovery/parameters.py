@@ -11,6 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from analysis import inference, plotting
+from analysis.family import label_of
 from analysis.fitting.result import write_table
 from analysis.inference import Data, Model
 from analysis.inference.likelihood import stack
@@ -24,12 +25,13 @@ class ParameterRecovery:
     summary: pd.DataFrame  # by parameter: r, bias, rmse, coverage (of 95% intervals), reliability
     people: pd.DataFrame  # participant, parameter, true, estimate, low, high
     confounds: pd.DataFrame  # correlations of each true value (rows) with each estimate (columns)
+    labels: Mapping[str, str]  # the parameters in words
 
     def __repr__(self) -> str:
         return f"{self.title}\n{self.summary.round(2)}"
 
     def plot(self) -> Figure:
-        return parameters_figure(self.title, self.people, self.confounds)
+        return parameters_figure(self.title, self.people, self.confounds, self.labels)
 
     def save(self, folder: str | Path) -> None:
         folder = Path(folder)
@@ -72,7 +74,15 @@ def recover_parameters(
         summary=summary.rename_axis("parameter"),
         people=pd.concat(tables, names=["parameter", "participant"]).swaplevel().reset_index(),
         confounds=pd.DataFrame({one: truth[names].corrwith(found.people[one]) for one in names}),
+        labels={one: label_of(one, simulator.family.measures) for one in names},
     )
+
+
+def recoverable(simulator: Simulator) -> list[str]:
+    """What `recover_parameters` would report for the simulator's first model, found without a fit."""
+    model = simulator.models[0]
+    truth, trials = simulator.study(model.name, 2, np.random.default_rng(0))
+    return [*(one.name for one in model.personal), *_true_derived(model, truth, trials.people(model))]
 
 
 def _summarise(table: pd.DataFrame) -> dict[str, float]:
@@ -90,5 +100,5 @@ def _true_derived(model: Model, truth: pd.DataFrame, data: Mapping[str, Data]) -
     if model.derived is None:
         return pd.DataFrame(index=truth.index)
     values = {name: column.to_numpy() for name, column in truth.loc[list(data)].items()}
-    derived = jax.vmap(model.derived)(values, stack(data))
+    derived = jax.jit(jax.vmap(model.derived))(values, stack(data))
     return pd.DataFrame({name: np.asarray(one) for name, one in derived.items() if one.ndim == 1}, list(data))

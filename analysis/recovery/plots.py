@@ -1,28 +1,31 @@
 """Estimates against the truth, and confusion matrices."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from analysis.plotting import DIVERGING, INK, SEQUENTIAL, house_style, scatter_with_identity
+from analysis.plotting import DIVERGING, INK, SEQUENTIAL, house_style, roomy_figure, scatter_with_identity
 
 ACROSS = 3
 
 
 @house_style()
-def parameters_figure(title: str, people: pd.DataFrame, confounds: pd.DataFrame) -> Figure:
+def parameters_figure(
+    title: str, people: pd.DataFrame, confounds: pd.DataFrame, labels: Mapping[str, str]
+) -> Figure:
     across = min(ACROSS, len(confounds))
     down = -(-len(confounds) // across)
     heights = [2.5 * down, 1.6 + 0.3 * len(confounds)]
-    figure = Figure(figsize=(9, 0.4 + sum(heights)))
-    figure.suptitle(title, x=0.01, ha="left")
+    figure = roomy_figure(9, 0.4 + sum(heights), title)
     grid = figure.add_gridspec(2, height_ratios=heights)
     above, below = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     for number, (name, rows) in enumerate(people.groupby("parameter", sort=False), start=1):
         axes = above.add_subplot(down, across, number)
         scatter_with_identity(axes, rows.true, rows.estimate)
-        axes.set(title=name, xlabel="True", ylabel="Estimated")
+        axes.set(title=labels.get(name, name), xlabel=f"True {name}", ylabel="Estimated")
     axes = below.add_subplot()
     _matrix(axes, confounds, signed=True)
     axes.set(title="How each estimate correlates with each true value")
@@ -32,8 +35,7 @@ def parameters_figure(title: str, people: pd.DataFrame, confounds: pd.DataFrame)
 
 @house_style()
 def confusion_figure(title: str, by_study: pd.DataFrame, by_person: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(10, 2.2 + 0.4 * len(by_study)))
-    figure.suptitle(title, x=0.01, ha="left")
+    figure = roomy_figure(10, 2.2 + 0.4 * len(by_study), title)
     left, right = figure.subplots(1, 2, sharey=True)
     _matrix(left, by_study)
     _matrix(right, by_person)
@@ -44,9 +46,12 @@ def confusion_figure(title: str, by_study: pd.DataFrame, by_person: pd.DataFrame
 
 def _matrix(axes: Axes, table: pd.DataFrame, signed: bool = False) -> None:
     values = table.to_numpy(float)
-    axes.imshow(values, cmap=DIVERGING if signed else SEQUENTIAL, vmin=-int(signed), vmax=1, aspect="auto")
+    image = axes.imshow(
+        values, cmap=DIVERGING if signed else SEQUENTIAL, vmin=-int(signed), vmax=1, aspect="auto"
+    )
     for (row, column), value in np.ndenumerate(values):
-        colour = "white" if abs(value) > 0.55 else INK
+        brightness = np.dot(image.to_rgba(value)[:3], (0.3, 0.59, 0.11))
+        colour = "white" if brightness < 0.5 and np.isfinite(value) else INK
         axes.text(column, row, f"{value:z.2f}", ha="center", va="center", color=colour, fontsize=8)
     axes.set_xticks(range(table.shape[1]), table.columns, rotation=30, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(table.shape[0]), table.index)

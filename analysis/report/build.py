@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 from analysis.pipeline.run import Results
-from analysis.report import effects, methods
+from analysis.report import effects, methods, record
+from analysis.report.diagnostics import diagnostic_blocks
 from analysis.report.document import TABLES, Section, write_data, write_document
+from analysis.report.glossary import glossary_blocks
 from analysis.report.sample import sample_blocks
 from analysis.report.summary import Summary, summarise
 from analysis.report.tasks import task_blocks
@@ -22,8 +24,9 @@ def write_report(results: Results, out: Path) -> Summary:
         ("follow-ups", "Follow-ups", effects.follow_up_blocks(results)),
         ("stopping", "When to stop", effects.stopping_blocks(results)),
         ("methods", "Methods", methods.method_blocks(results)),
-        ("diagnostics", "Diagnostics", methods.diagnostic_blocks(results)),
-        ("record", "Record", methods.record_blocks(results)),
+        ("diagnostics", "Diagnostics", diagnostic_blocks(results)),
+        ("record", "Record", record.record_blocks(results)),
+        ("terms", "Terms", glossary_blocks()),
     ]
     sections = [Section(anchor, title, blocks) for anchor, title, part in parts if (blocks := list(part))]
     simulated, everyone = results.dataset.kinds.get("simulated", 0), len(results.dataset.people)
@@ -40,7 +43,7 @@ def write_report(results: Results, out: Path) -> Summary:
     short_names = [column for column, m in results.measures.items() if column != m.task.column(m.name)]
     people = results.people.drop(columns=short_names).dropna(axis=1, how="all")
     write_data(out / TABLES / "people.csv", people.reset_index(), bool(simulated))
-    (out / PROVENANCE).write_text(json.dumps(methods.provenance(results), indent=2) + "\n", encoding="utf-8")
+    (out / PROVENANCE).write_text(json.dumps(record.provenance(results), indent=2) + "\n", encoding="utf-8")
     summary = summarise(results)
     page = {
         "title": results.dataset.title,

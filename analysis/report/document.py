@@ -20,7 +20,7 @@ FIGURES, TABLES, REPORT = "figures", "tables", "report.html"
 class Text:
     kind: ClassVar[str] = "text"
     text: str
-    style: str = ""  # "caution" or "aside"
+    style: str = ""  # "caution", "aside" or "caption"
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,13 @@ class Table:
     caption: str = ""
     folded: bool = False
 
+    @property
+    def visible(self) -> pd.DataFrame:
+        """Without columns that hold nothing, such as the R-hats of variational fits."""
+        return self.shown.loc[:, ~self.shown.isin(["", "–"]).all()]
+
     def is_numeric(self, column: str) -> bool:
-        return bool(self.shown[column].astype(str).str.fullmatch(r"[-−+–<>\d.,%±\[\]\s]*").all())
+        return bool(self.shown[column].astype(str).str.fullmatch(r"([-−+–<>\d.,%±∞\[\]\s]|to)*").all())
 
 
 Block = Text | Heading | Picture | Table

@@ -9,14 +9,24 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.mlab import GaussianKDE
 from matplotlib.ticker import MaxNLocator
-from scipy import stats
 
-from analysis.plotting import AMBER, COLOURS, GREY, INK, RULE, TEAL, house_style
+from analysis.plotting import (
+    AMBER,
+    COLOURS,
+    FEW_POINTS,
+    GREY,
+    INK,
+    RULE,
+    TEAL,
+    WIDTH,
+    house_style,
+    roomy_figure,
+)
 from analysis.symptoms.pls import Pls
 from analysis.symptoms.stopping import Stopping
 
-WIDTH = 8.4  # inches, so that text has one size in every figure
 MOST_POINTS = 400
 
 
@@ -26,8 +36,7 @@ def panels(
     """A titled panel for each title, in rows that are as even as possible."""
     rows = math.ceil(len(titles) / across)
     columns = max(2, math.ceil(len(titles) / rows))
-    figure = Figure(figsize=(WIDTH, rows * height + 0.4))
-    figure.set_layout_engine("constrained", wspace=0.06, hspace=0.06)
+    figure = roomy_figure(WIDTH, rows * height + 0.4)
     axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)  # type: ignore[call-overload]
     for panel, title in zip(axes, titles, strict=False):
         panel.set_title(textwrap.fill(title, 84 // columns), fontsize=9)
@@ -45,7 +54,7 @@ def rainclouds(columns: Mapping[str, pd.Series]) -> Figure:
         values = np.sort(column.dropna().to_numpy(float))
         if len(values) > 4 and np.ptp(values) > 0:
             grid = np.linspace(values[0], values[-1], 80)
-            density = stats.gaussian_kde(values)(grid)
+            density = GaussianKDE(values)(grid)
             panel.fill_between(
                 grid, 0.15, 0.15 + density / density.max(), color=TEAL, alpha=0.55, linewidth=0
             )
@@ -53,8 +62,9 @@ def rainclouds(columns: Mapping[str, pd.Series]) -> Figure:
         panel.plot([low, high], [0, 0], color=INK, linewidth=3)
         panel.plot(median, 0, "o", color="white", markeredgecolor=INK, markersize=5)
         rain = values[np.linspace(0, len(values) - 1, min(len(values), MOST_POINTS)).round().astype(int)]
+        size, alpha = (4.5, 0.45) if len(rain) > FEW_POINTS else (9, 0.7)
         panel.plot(
-            rain, jitter.uniform(-0.75, -0.2, len(rain)), ".", color=TEAL, alpha=0.45, markersize=4.5, mew=0
+            rain, jitter.uniform(-0.72, -0.28, len(rain)), ".", color=TEAL, alpha=alpha, ms=size, mew=0
         )
         panel.set(yticks=[], ylim=(-0.85, 1.2))
         panel.spines["left"].set_visible(False)
@@ -65,7 +75,7 @@ def rainclouds(columns: Mapping[str, pd.Series]) -> Figure:
 def forest(effects: pd.DataFrame) -> Figure:
     """A panel for each `outcome_label`, a row for each `term_label`."""
     outcomes, terms = list(effects.outcome_label.unique()), list(effects.term_label.unique())
-    figure, axes = panels(outcomes, 0.75 + 0.27 * len(terms), across=3, sharex=True, sharey=True)
+    figure, axes = panels(outcomes, 0.9 + 0.27 * len(terms), across=3, sharex=True, sharey=True)
     both = bool(effects.hierarchical_mean.notna().any())
     for panel, outcome in zip(axes, outcomes, strict=True):
         rows = effects[effects.outcome_label == outcome]
@@ -80,6 +90,7 @@ def forest(effects: pd.DataFrame) -> Figure:
         panel.set_yticks(range(len(terms)), [textwrap.fill(term, 34) for term in terms])
         panel.set_ylim(len(terms) - 0.4, -0.6)
         panel.tick_params(left=False, labelbottom=True)
+        panel.set_xlabel("β", labelpad=1)
         panel.spines["left"].set_visible(False)
         if rows.low_reliability.any():
             panel.set_facecolor("#f1f0ec")
@@ -148,7 +159,9 @@ def scatters(pairs: Mapping[str, pd.DataFrame]) -> Figure:
     """Each table's second column against its first."""
     figure, axes = panels(list(pairs), 2.3, across=3)
     for panel, pair in zip(axes, pairs.values(), strict=True):
-        panel.plot(*pair.to_numpy(float).T, ".", alpha=0.5, markersize=7, mew=0)
+        panel.plot(
+            *pair.to_numpy(float).T, ".", alpha=0.5, markersize=7 if len(pair) > FEW_POINTS else 11, mew=0
+        )
         panel.set(xlabel=textwrap.fill(pair.columns[0], 36), ylabel=textwrap.fill(pair.columns[1], 30))
     return figure
 
@@ -160,12 +173,13 @@ def precision(stopping: Stopping) -> Figure:
     panel.fill_between(looks.n, looks.narrowest, looks.widest, color=TEAL, alpha=0.15, linewidth=0)
     panel.plot(looks.n, looks.widest, "o-", label="Widest interval")
     ahead = np.linspace(stopping.n, max(stopping.n, stopping.rule.maximum))
-    if ahead[-1] > stopping.n:
+    if ahead[-1] > stopping.n and stopping.projected_n:
         panel.plot(
             ahead, looks.widest.iloc[-1] * np.sqrt(stopping.n / ahead), ":", color=TEAL, label="Projected"
         )
     panel.axhline(stopping.rule.width, color=AMBER, linestyle="--", label="Target")
-    panel.set(xlabel="People", ylabel="Width of the 95% HPDI", ylim=(0, None))
+    panel.set(xlabel="People", ylabel="Width of the 95% HPDI", xlim=(0, 1.03 * ahead[-1]))
+    panel.set_ylim(0, 1.1 * max(looks.widest.max(), stopping.rule.width))
     panel.legend()
     return figure
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.fitting.run import POOR_RELIABILITY
-from analysis.pipeline.effects import AGREEMENT
 from analysis.pipeline.run import Results
 from analysis.report import drawings
 from analysis.report.document import Block, Heading, Picture, Table, Text
 from analysis.report.words import (
+    GLUE,
     LEVEL,
     LOW_RELIABILITY,
     interval,
@@ -26,11 +26,13 @@ from analysis.symptoms.formulas import OWN
 from analysis.symptoms.published import FOLLOW_UP, MAIN
 
 ANXIETY = ("sticsa_trait", "sticsa_state", "anxious_depression")  # the first that a study has
-MARK = f"{LOW_RELIABILITY} Reliability below {POOR_RELIABILITY}."
+MARK = f"{LOW_RELIABILITY}{GLUE}Reliability below{GLUE}{POOR_RELIABILITY}."
 FOREST = (
-    "Standardised effects with 95% HPDIs. Two-step effects regress each person's estimate, and are shrunk "
-    "by its noise. Effects inside the hierarchical model allow for that noise, so they tend to be larger "
-    "and less certain."
+    "Standardised effects with 95% HPDIs. Two-step effects regress each person's estimate, and are shrunk by "
+    "its noise."
+)
+INSIDE = (
+    " Effects inside the hierarchical model allow for that noise, so they tend to be larger and less certain."
 )
 
 
@@ -67,14 +69,16 @@ def effects_table(
             "Standing": [standing(row.p, row.p_holm) for row in each],
         }
     )
-    unused = ["Model"] * (not with_model) + ["Inside the model"] * bool(rows.hierarchical_mean.isna().all())
     remarks = dict.fromkeys(note for notes in rows.notes for note in notes.splitlines())
     caption = marks(rows) + (f" In some or all of these regressions: {' '.join(remarks)}" if remarks else "")
-    return Table(name, title, shown.drop(columns=unused), rows, caption.strip(), folded)
+    return Table(
+        name, title, shown if with_model else shown.drop(columns="Model"), rows, caption.strip(), folded
+    )
 
 
 def forest(name: str, title: str, rows: pd.DataFrame) -> Picture:
-    return Picture(name, title, FOREST + marks(rows), partial(drawings.forest, rows), rows)
+    caption = FOREST + INSIDE * bool(rows.hierarchical_mean.notna().any()) + marks(rows)
+    return Picture(name, title, caption, partial(drawings.forest, rows), rows)
 
 
 def verdict(sign: int, mean: float, p: float, p_holm: float) -> str:
@@ -102,8 +106,11 @@ def prediction_blocks(results: Results) -> Iterator[Block]:
             verdict(row.predicted_sign, row.mean, row.p, row.p_holm) for row in rows.itertuples()
         ]
         yield replace(table, shown=shown)
+    yield from agreement_blocks(results)
 
-    pairs = labelled(results, results.effects(AGREEMENT))
+
+def agreement_blocks(results: Results) -> Iterator[Block]:
+    pairs = labelled(results, results.agreement())
     if len(pairs):
         other = np.array([results.measures[name].reliability for name in pairs.term], dtype=float)
         pairs = pairs.assign(ceiling=np.sqrt(pairs.reliability * other))
@@ -119,7 +126,7 @@ def prediction_blocks(results: Results) -> Iterator[Block]:
                 )
                 for row in pairs.itertuples()
             ],
-            columns=["One measure", "The other", "n", "r [95% HPDI]", "Ceiling"],
+            columns=["One measure", "The other", "n", "r [95% interval]", "Ceiling"],
         )
         caption = (
             "The ceiling is the correlation to expect, given both reliabilities, if they were one trait."

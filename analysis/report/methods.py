@@ -1,24 +1,15 @@
-"""A methods text from what was actually run, the fits' diagnostics, and the record needed to repeat them."""
+"""A methods text from what was actually run."""
 
-import json
-import platform
 from collections.abc import Iterator
-from functools import partial
 from importlib.metadata import version
-from typing import Any
-
-import pandas as pd
 
 from analysis.pipeline.fits import Fits
 from analysis.pipeline.run import Results
-from analysis.report import drawings
-from analysis.report.document import Block, Picture, Table, Text
+from analysis.report.document import Block, Text
 from analysis.report.words import count, joined, label, lower_first, number, persons
 from analysis.symptoms import hierarchical, pls, regression
 from analysis.symptoms.published import FOLLOW_UP, MAIN, MAIN_SYMPTOMS
 from app.questionnaires.instruments import FACTORS, INSTRUMENTS
-
-LIBRARIES = ("wary", "jax", "numpy", "scipy", "pandas", "arviz-stats", "formulaic", "matplotlib")
 
 
 def participants_text(results: Results) -> str:
@@ -32,7 +23,7 @@ def participants_text(results: Results) -> str:
     if "age" in people.select_dtypes("number") and people.age.count() > 1:
         text += f" (mean age {number(people.age.mean(), 1)}, SD {number(people.age.std(), 1)})"
     asked = people.filter(MAIN_SYMPTOMS).dropna(axis=1, how="all")
-    if scales := [f"{one.label} [{one.source}]" for one in INSTRUMENTS.values() if one.name in asked]:
+    if scales := [f"{one.label}, from {one.source}" for one in INSTRUMENTS.values() if one.name in asked]:
         text += f". Symptom scales: {'; '.join(scales)}"
     quality = people.filter([f"{name}_r2" for name in FACTORS]).median().dropna()
     if len(quality):
@@ -64,10 +55,14 @@ def fit_text(fits: Fits) -> str:
     else:
         text += "variational inference."
     stages = [
-        f"{len(table)} models {'by MCMC' if by == 'mcmc' else 'variationally'}"
+        f"{len(table)} {'by MCMC' if by == 'mcmc' else 'variationally'}"
         for by, table in fits.comparisons.items()
     ]
-    return f"{text} WAIC was compared after fitting {', and then '.join(stages)}." if stages else text
+    return (
+        f"{text} Models were compared by WAIC, after fitting {', and then '.join(stages)}."
+        if stages
+        else text
+    )
 
 
 def regression_text(results: Results) -> Iterator[str]:
@@ -85,7 +80,7 @@ def regression_text(results: Results) -> Iterator[str]:
         table = results.coefficients
         adjusted: dict[str, list[str]] = {}
         for fits in results.fitted:
-            own = [column for column, measure in results.measures.items() if measure.task is fits.task]
+            own = list(results.measures_of(fits.task))
             terms = table[(table.family == MAIN) & ~table.is_effect & table.outcome.isin(own)].term
             if len(terms):
                 names = joined(
@@ -120,99 +115,11 @@ def regression_text(results: Results) -> Iterator[str]:
 
 def method_blocks(results: Results) -> Iterator[Block]:
     yield Text(participants_text(results))
-    for paragraph in (map(fit_text, results.fitted), regression_text(results)):
-        if text := " ".join(paragraph):
-            yield Text(text)
+    for fits in results.fitted:
+        yield Text(fit_text(fits))
+    if text := " ".join(regression_text(results)):
+        yield Text(text)
     yield Text(
         f"Analyses used Wary {version('wary')} with seed {results.seed}, following Wise & Dolan (2020, "
         "doi:10.1038/s41467-020-17977-w) and Zorowitz, Momennejad & Daw (2020, doi:10.1162/cpsy_a_00026)."
     )
-
-
-def diagnostic_blocks(results: Results) -> Iterator[Block]:
-    keys = [
-        "model",
-        "method",
-        "people",
-        "converged",
-        "min_ess",
-        "max_rhat",
-        "max_person_rhat",
-        "draws",
-        "seed",
-    ]
-    runs: list[dict[str, Any]] = [
-        {"task": fits.task.title} | {key: run[key] for key in keys}
-        for fits in results.fitted
-        for run in fits.runs
-    ]
-    if not runs:
-        return
-    shown = pd.DataFrame(
-        [
-            (
-                run["task"],
-                run["model"],
-                run["method"],
-                "yes" if run["converged"] else "NO",
-                number(run["min_ess"], 0),
-                number(run["max_rhat"], 3),
-            )
-            for run in runs
-        ],
-        columns=["Task", "Model", "Method", "Converged", "Smallest ESS", "Largest group R-hat"],
-    )
-    caption = "A variational fit has no effective sample size (ESS) or R-hat."
-    yield Table("diagnostics", "Every fit", shown, pd.DataFrame(runs), caption)
-    for fits in results.fitted:
-        if fits.result and fits.result.diagnostics["method"] == "mcmc":
-            posterior = fits.result.draws["posterior"].to_dataset()
-            medians = posterior[[name for name in posterior if str(name).endswith("_median")]].to_dataframe()
-            medians = medians.rename(columns=lambda name: name.removesuffix("_median"))
-            caption = "Group medians, draw by draw. Chains that have converged overlap and do not drift."
-            title = f"{fits.task.title}: the chains"
-            yield Picture(
-                f"{fits.task.key}_chains",
-                title,
-                caption,
-                partial(drawings.traces, medians),
-                medians.reset_index(),
-            )
-    priors = pd.DataFrame(
-        [
-            (
-                fits.task.title,
-                p.name,
-                f"{p.lower:g} to {p.upper:g}",
-                f"Normal({number(p.centre)}, {p.uncertainty:g})",
-                "shared" if p.shared else f"HalfNormal({p.spread:g})",
-            )
-            for fits in results.fitted
-            for p in fits.task.trials.model(fits.task.model).parameters
-        ],
-        columns=["Task", "Parameter", "Range", "Group mean", "Group SD"],
-    )
-    caption = "People are normal on an unbounded scale: logit between two bounds, log beside one."
-    yield Table("priors", "Priors of the task models", priors, caption=caption, folded=True)
-    for fits in results.fitted:
-        if notes := " ".join(fits.task.trials.notes):
-            yield Text(f"{fits.task.title}: {notes}", "caption")
-
-
-def provenance(results: Results) -> dict[str, Any]:
-    return {
-        "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
-        "settings": {"method": results.method, "seed": results.seed}
-        | results.settings.model_dump(mode="json"),
-        "sha256": results.hashes,
-    }
-
-
-def record_blocks(results: Results) -> Iterator[Block]:
-    found = provenance(results)
-    versions = ", ".join(f"{name} {release}" for name, release in found["versions"].items())
-    yield Text(f"Made with {versions}. The same inputs, settings and versions give the same report.")
-    settings = [(key, json.dumps(value, ensure_ascii=False)) for key, value in found["settings"].items()]
-    yield Table("settings", "Settings", pd.DataFrame(settings, columns=["Setting", "Value"]))
-    hashes = pd.DataFrame(found["sha256"].items(), columns=["File", "SHA-256"])
-    yield Table("inputs", "Inputs", hashes, folded=len(hashes) > 12)

@@ -13,8 +13,6 @@ from analysis.report.words import joined, label, lower_first, number, upper_firs
 from analysis.symptoms import published
 from app.steps import FLAGS
 
-RAINCLOUD = "Each dot is a person (at most 400, evenly through the ranks). The bar spans the middle half."
-
 
 def flow(results: Results) -> pd.DataFrame:
     dataset = results.dataset
@@ -41,6 +39,19 @@ def describe(columns: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns={"count": "n", "std": "sd"}).rename_axis("measure").reset_index()
 
 
+def span(low: float, high: float) -> str:
+    digits = 0 if low % 1 == high % 1 == 0 else 1
+    return f"{number(low, digits)} to {number(high, digits)}"
+
+
+def rainclouds(name: str, title: str, columns: Mapping[str, pd.Series], data: pd.DataFrame) -> Picture:
+    thinned = f" ({drawings.MOST_POINTS} are shown, evenly through the ranks)" * (
+        len(data) > drawings.MOST_POINTS
+    )
+    caption = f"Each dot is a person{thinned}. The bar spans the middle half, and the circle is the median."
+    return Picture(name, title, caption, partial(drawings.rainclouds, columns), data.reset_index())
+
+
 def sample_blocks(results: Results) -> Iterator[Block]:
     dataset, people = results.dataset, results.people
     steps = flow(results)
@@ -58,7 +69,8 @@ def sample_blocks(results: Results) -> Iterator[Block]:
             f"{lower_first(FLAGS.get(str(flag), str(flag)))} ({n:,})" for flag, n in flags.items()
         )
         yield Text(
-            f"Quality flags among the people kept: {raised}. exclude_flags in an analysis file drops them."
+            f"Some of the people kept have quality flags: {raised}. To leave them out, set exclude_flags in "
+            "an analysis file."
         )
     if "sex" in people and people.sex.notna().any():
         sexes = people.sex.astype(object).fillna("not given").value_counts()
@@ -75,10 +87,11 @@ def sample_blocks(results: Results) -> Iterator[Block]:
         "n": [number(n, 0) for n in table.n],
         "Mean": table["mean"].map(number),
         "SD": table.sd.map(number),
-        "Range": [f"{number(row.min, 1)} – {number(row.max, 1)}" for row in table.itertuples()],
+        "Range": [span(row.min, row.max) for row in table.itertuples()],
         "Wise & Dolan's mean": [number(mean, 1) for mean in table.published_mean],
     }
     yield Table("sample", "The people kept", pd.DataFrame(shown), table)
     if not (scores := numbers.filter(symptoms)).empty:
-        draw = partial(drawings.rainclouds, {label(results, name): scores[name] for name in scores})
-        yield Picture("symptoms", "Symptom scores", RAINCLOUD, draw, scores.reset_index())
+        yield rainclouds(
+            "symptoms", "Symptom scores", {label(results, name): scores[name] for name in scores}, scores
+        )

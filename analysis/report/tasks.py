@@ -11,15 +11,23 @@ from analysis.pipeline.dataset import Task
 from analysis.pipeline.fits import LEADING_SE, Fits
 from analysis.pipeline.run import Results
 from analysis.report import drawings
+from analysis.report.caveats import reliability_warning, unreliable
 from analysis.report.document import Block, Heading, Picture, Table, Text
 from analysis.report.effects import MARK, effects_table, forest, labelled
-from analysis.report.sample import RAINCLOUD, describe
+from analysis.report.sample import describe, rainclouds
 from analysis.report.summary import comparison_verdict
-from analysis.report.words import LEVEL, interval, joined, label, number
+from analysis.report.words import (
+    LEVEL,
+    METHOD_NAMES,
+    interval,
+    joined,
+    label,
+    lower_first,
+    number,
+    upper_first,
+)
 from analysis.symptoms import published
 from analysis.symptoms.pls import Pls
-
-METHOD_NAMES = {"variational": "Comparison of variational fits", "mcmc": "Comparison of exact fits"}
 
 
 def measure_blocks(results: Results, task: Task, result: Result | None) -> Iterator[Block]:
@@ -40,12 +48,14 @@ def measure_blocks(results: Results, task: Task, result: Result | None) -> Itera
         "SD": [number(value, 3) for value in table.sd],
         "Reliability": table.reliability.map(number),
     }
-    caption = (
-        f"Reliability is the share of the differences between people that their estimates capture. {MARK}"
-    )
+    caption = "Reliability is the share of the differences between people that their estimates capture."
+    caption += f" {MARK}" * any(measure.unreliable for measure in measures)
     for column in values.filter(published.MEDIANS):
-        caption += f" The published median of {results.measures[column].name} is {published.MEDIANS[column]}."
-    yield Table(f"{task.key}_measures", f"Measures, with {task.model}", pd.DataFrame(shown), table, caption)
+        name = lower_first(results.measures[column].label)
+        caption += f" The published median of {name} is {published.MEDIANS[column]}."
+    yield Table(
+        f"{task.key}_measures", f"Measures, with the {task.model} model", pd.DataFrame(shown), table, caption
+    )
     if result:
         group = result.group
         shown = {
@@ -59,8 +69,7 @@ def measure_blocks(results: Results, task: Task, result: Result | None) -> Itera
     plotted = [m.reliability is not None or m.name in task.family.outcomes for m in measures]
     clouds = {label(results, column, with_task=False): values[column] for column in values.columns[plotted]}
     if clouds:
-        draw = partial(drawings.rainclouds, clouds)
-        yield Picture(f"{task.key}_rainclouds", "How people differ", RAINCLOUD, draw, values.reset_index())
+        yield rainclouds(f"{task.key}_rainclouds", "How people differ", clouds, values)
 
 
 def behaviour_blocks(task: Task, result: Result) -> Iterator[Block]:
@@ -82,7 +91,9 @@ def behaviour_blocks(task: Task, result: Result) -> Iterator[Block]:
         yield Table(f"{task.key}_checks", "Checks", shown, checks)
     if len(result.curves):
         draw = partial(behaviour_figure, "", result.curves, result.parameters, task.family.measures)
-        caption = f"What people did, beside what {task.model} predicts with their fitted parameters."
+        caption = (
+            f"What people did, beside what the {task.model} model predicts with their fitted parameters."
+        )
         yield Picture(f"{task.key}_behaviour", "Model against behaviour", caption, draw, result.curves)
 
 
@@ -103,10 +114,17 @@ def comparison_blocks(results: Results, fits: Fits) -> Iterator[Block]:
         "criteria judge predictions of further trials from these same people, not of new people."
     )
     table = pd.concat(fits.comparisons, names=["method", None]).reset_index("method")
+    descriptions = {name: model.description for name, model in fits.task.trials.models().items()}
     for method, rows in fits.comparisons.items():
-        draw = partial(comparison_figure, rows)
-        caption = "Lower is better. A line that crosses zero is not clearly worse than the best model."
-        yield Picture(f"{key}_comparison_{method}", METHOD_NAMES[method], caption, draw, rows)
+        draw = partial(comparison_figure, "", rows, descriptions)
+        caption = "Best first. A model whose line crosses zero is not clearly worse than the best."
+        yield Picture(
+            f"{key}_comparison_{method}",
+            f"Models compared, by {METHOD_NAMES[method]} fits",
+            caption,
+            draw,
+            rows,
+        )
     numbers = {
         "WAIC": "waic",
         "Difference": "waic_difference",
@@ -114,7 +132,7 @@ def comparison_blocks(results: Results, fits: Fits) -> Iterator[Block]:
         "LOO": "elpd_loo",
         "People best fitted": "people_best",
     }
-    shown = {"Method": list(table.method), "Model": list(table.model)}
+    shown = {"Method": list(table.method.map(METHOD_NAMES)), "Model": list(table.model)}
     shown |= {title: [number(value, 0) for value in table[name]] for title, name in numbers.items()}
     yield Table(f"{key}_comparison", "WAIC and PSIS-LOO", pd.DataFrame(shown), table, folded=True)
 
@@ -160,10 +178,11 @@ def pls_blocks(results: Results, task: Task, pls: Pls) -> Iterator[Block]:
 
 def task_blocks(results: Results, fits: Fits) -> Iterator[Block]:
     task = fits.task
-    for warning in fits.result.warnings if fits.result else ():
-        yield Text(warning, "caution")
-    main = results.effects(published.MAIN)
-    own = [column for column, measure in results.measures.items() if measure.task is task]
+    if weak := [measure for measure in unreliable(results, task) if measure.name in task.family.key_measures]:
+        yield Text(upper_first(reliability_warning(weak)), "caution")
+    elif fits.result and fits.result.warnings:
+        yield Text(" ".join(fits.result.warnings), "caution")
+    main, own = results.effects(published.MAIN), list(results.measures_of(task))
     if len(rows := labelled(results, main[main.outcome.isin(own)], with_task=False)):
         yield forest(f"{task.key}_effects", "Symptoms against behaviour", rows)
         yield effects_table(

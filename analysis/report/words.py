@@ -12,6 +12,7 @@ from analysis.symptoms import published
 LEVEL = 0.05
 LOW_RELIABILITY = "†"
 GLUE = "\N{NO-BREAK SPACE}"
+METHOD_NAMES = {"variational": "variational", "mcmc": "MCMC"}
 CONTRAST = re.compile(r"(.+?)\[(.+)\]")
 
 

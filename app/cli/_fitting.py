@@ -1,15 +1,25 @@
-"""What `wary fit` and `wary recover` share: options, and tables on the terminal."""
+"""What the commands that fit models share: options, and tables on the terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 import click
 
-from analysis.models import task_names
+from analysis.models import task_names, task_options
 
 METHODS = click.Choice(["mcmc", "variational"])
+TASKS = click.Choice(task_names())
+FOLDER = click.Path(file_okay=False, path_type=Path)
 
-task_option = click.option(
-    "--task", required=True, type=click.Choice(task_names()), help="Which task's models."
+task_option = click.option("--task", required=True, type=TASKS, help="Which task's models.")
+out_option = click.option("--out", required=True, type=FOLDER, help="Where to write.")
+method_option = click.option(
+    "--method",
+    type=METHODS,
+    default="mcmc",
+    show_default=True,
+    help="mcmc is exact; variational is a quick look.",
 )
 seed_option = click.option(
     "--seed",
@@ -18,6 +28,24 @@ seed_option = click.option(
     show_default=True,
     help="Fixes the random numbers.",
 )
+
+
+class WithTaskOptions(click.Command):
+    """Adds each task's own options, after the command's."""
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        own = {option.name: option for task in task_names() for option in task_options(task)}
+        *common, help_option = super().get_params(ctx)
+        return [*common, *own.values(), help_option]
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None and value is not False}
+
+
+def echo_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.secho(warning, fg="yellow", bold=True)
 
 
 def echo_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

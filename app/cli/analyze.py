@@ -6,35 +6,33 @@ from typing import Any
 
 import click
 
+from analysis.models import task_names
 from app.cli._columns import columns_option
-from app.cli._fitting import METHODS, seed_option
+from app.cli._fitting import WithTaskOptions, given, method_option, out_option, seed_option
 from app.cli._progress import progress_bar
-from app.cli.fit import WithTaskOptions
 from app.errors import WaryError
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 MARKER, FITS = ".wary-analysis", "fits"
 
 
+def _known(context: click.Context, option: click.Parameter, task: str | None) -> str | None:
+    return task and click.Choice(task_names())(task, option, context)
+
+
 @click.command("analyze", cls=WithTaskOptions)
 @click.argument("source", metavar="EXPORT", type=click.Path(exists=True, path_type=Path))
-@click.option(
-    "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Where to write."
-)
-@click.option(
-    "--method",
-    type=METHODS,
-    default="mcmc",
-    show_default=True,
-    help="mcmc is exact; variational is a quick look.",
-)
+@out_option
+@method_option
 @click.option(
     "--analysis", "analysis_file", type=FILE, help="A TOML file with your own formulas and choices."
 )
 @click.option("--people", type=FILE, help="Your own table, with one row for each participant.")
 @seed_option
 @columns_option
-@click.option("--task", help="Only if EXPORT is a table of trials from elsewhere: which task it holds.")
+@click.option(
+    "--task", callback=_known, help="Only if EXPORT is a table of trials from elsewhere: which task it holds."
+)
 def command(
     source: Path,
     out: Path,
@@ -57,10 +55,9 @@ def command(
     from analysis.report.document import REPORT
 
     settings = read_settings(analysis_file)
-    given = {name: value for name, value in task_options.items() if value is not None and value is not False}
     with progress_bar() as bar:
         bar.callback("Reading the data")
-        dataset = load_dataset(source, settings, people, columns, task, given)
+        dataset = load_dataset(source, settings, people, columns, task, given(task_options))
         if analysis_file:
             dataset.files.append(analysis_file)
         _prepare(out)

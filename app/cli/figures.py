@@ -1,3 +1,5 @@
+"""`wary figures`."""
+
 from pathlib import Path
 
 import click

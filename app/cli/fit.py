@@ -7,28 +7,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from app.cli._columns import columns_option
-from app.cli._fitting import METHODS, echo_table, figure, seed_option, task_option
+from app.cli._fit_summary import echo_comparison, echo_fit
+from app.cli._fitting import WithTaskOptions, given, method_option, out_option, seed_option, task_option
 from app.cli._progress import progress_bar
 from app.errors import WaryError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from analysis.fitting import Result, Trials
     from analysis.inference import Model
-
-TOLERATED_UNRELIABLE_SHARE = 0.01
-
-
-class WithTaskOptions(click.Command):
-    """Adds each task's own options. They load the models, so this waits until the command is used."""
-
-    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
-        from analysis.models import families
-
-        own = {option.name: option for family in families() for option in family.options}
-        *common, help_option = super().get_params(ctx)
-        return [*common, *own.values(), help_option]
 
 
 @click.command("fit", cls=WithTaskOptions)
@@ -41,16 +27,8 @@ class WithTaskOptions(click.Command):
     multiple=True,
     help="Left out: the task's default. Give `all`, or the option several times, to compare models.",
 )
-@click.option(
-    "--method",
-    type=METHODS,
-    default="mcmc",
-    show_default=True,
-    help="mcmc is exact; variational takes seconds.",
-)
-@click.option(
-    "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Where to write."
-)
+@method_option
+@out_option
 @seed_option
 @columns_option
 @click.option("--step", help="Which step of an export, if the task was run more than once.")
@@ -74,8 +52,7 @@ def command(
     from analysis.fitting import load_trials
     from analysis.fitting.trials import exclusion_lines
 
-    given = {name: value for name, value in task_options.items() if value is not None and value is not False}
-    trials = load_trials(source, task, columns, step, **given)
+    trials = load_trials(source, task, columns, step, **given(task_options))
     names = [name for choice in choices for name in (trials.models() if choice == "all" else [choice])]
     models = [trials.model(name) for name in dict.fromkeys(names or [trials.family.default_model])]
     _prepare(out)
@@ -85,7 +62,7 @@ def command(
     if len(models) > 1 or "all" in choices:
         _compare(trials, models, out, options)
     else:
-        _echo_fit(_fit(trials, models[0], out, options))
+        echo_fit(_fit(trials, models[0], out, options))
     click.echo(f"Wrote {out}")
 
 
@@ -123,7 +100,7 @@ def _fit(trials: "Trials", model: "Model", folder: Path, options: dict[str, Any]
 def _compare(trials: "Trials", models: list["Model"], out: Path, options: dict[str, Any]) -> None:
     from xarray import DataTree
 
-    from analysis.fitting.run import COMPARISON_FILES, compare_results, save_comparison
+    from analysis.fitting.comparison import COMPARISON_FILES, compare_results, save_comparison
     from analysis.inference import NotConvergedError
 
     if len({model.name for model in models}) < len(models):
@@ -141,53 +118,7 @@ def _compare(trials: "Trials", models: list["Model"], out: Path, options: dict[s
             failures.append(f"{model.name} is left out of the comparison. {error}")
     if results:
         table = compare_results(results.values())
-        save_comparison(table, out)
-        _echo_warnings(results.get(trials.family.default_model, results[table.model.iloc[0]]))
-        _echo_comparison(table)
-        _echo_method(results[table.model.iloc[0]])
+        save_comparison(table, results, out)
+        echo_comparison(table, results, trials.family.default_model)
     if failures:
         raise WaryError("\n".join(failures))
-
-
-def _echo_warnings(result: "Result") -> None:
-    for warning in result.warnings:
-        click.secho(warning, fg="yellow", bold=True)
-
-
-def _echo_fit(result: "Result") -> None:
-    _echo_warnings(result)
-    people, reliability = result.parameters, result.diagnostics["reliability"]
-    group = result.group[result.group.quantity != "sd"].set_index("parameter")[["mean", "low", "high"]]
-    alone = len(people) == 1
-    rows = []
-    for name in dict.fromkeys([*group.index, *reliability]):
-        if alone and name in people:  # one person says little about a group
-            value, low, high = people[[name, f"{name}_low", f"{name}_high"]].iloc[0]
-        else:
-            value, low, high = group.loc[name] if name in group.index else (people[name].median(), None, None)
-        interval = "" if low is None else f"{figure(low, 3)} to {figure(high, 3)}"
-        rows.append((name, figure(value, 3), interval, figure(reliability.get(name))))
-    echo_table((result.model, "Estimate" if alone else "Group median", "95% interval", "Reliability"), rows)
-    for check in result.checks.itertuples():
-        evidence = f"{check.quantity} {check.mean:.2f}, {check.low:.2f} to {check.high:.2f}"
-        click.echo(f"{check.claim}: {'yes' if check.low > 0 else 'not shown'} ({evidence}).")
-    _echo_method(result)
-
-
-def _echo_comparison(table: "pd.DataFrame") -> None:
-    columns = ("waic", "waic_difference", "waic_difference_se", "elpd_loo", "people_best")
-    rows = ((row["model"], *(figure(row[name], 0) for name in columns)) for _, row in table.iterrows())
-    echo_table(("Model", "WAIC", "Difference", "SE", "LOO", "People best fitted"), rows)
-    click.echo("Both criteria judge how well a model predicts further trials of these same people.")
-    for row in table[table.unreliable_share > TOLERATED_UNRELIABLE_SHARE].itertuples():
-        click.echo(f"For {row.model}, LOO is unreliable on {row.unreliable_share:.0%} of the observations.")
-
-
-def _echo_method(result: "Result") -> None:
-    found = result.diagnostics
-    if found["method"] == "variational":
-        click.echo("This fit is approximate. Before you report it, fit again with --method mcmc.")
-    else:
-        click.echo(
-            f"Converged: effective sample size {found['min_ess']:,.0f}, R-hat {found['max_rhat']:.3f}."
-        )

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from analysis.models import task_names
-from app.cli._fitting import METHODS, echo_table, figure, seed_option
+from app.cli._fitting import FOLDER, METHODS, TASKS, echo_table, figure, seed_option
 from app.cli._progress import progress_bar
 from app.errors import WaryError
 
@@ -40,9 +39,7 @@ def _finite(context: click.Context, option: click.Parameter, value: float | None
 @click.option(
     "--participants", "sizes", metavar="N,N,…", default=SIZES, callback=_sizes, help="Sample sizes."
 )
-@click.option(
-    "--task", type=click.Choice(task_names()), help="Simulate and fit it, to learn its measures' reliability."
-)
+@click.option("--task", type=TASKS, help="Simulate and fit it, to learn its measures' reliability.")
 @click.option("--design", help="The task's design, as for `wary recover`.")
 @click.option(
     "--measure", help="One of the task's parameters. Left out: those that the report relates to symptoms."
@@ -72,9 +69,7 @@ def _finite(context: click.Context, option: click.Parameter, value: float | None
     callback=_finite,
     help="The power to plan for.",
 )
-@click.option(
-    "--out", type=click.Path(file_okay=False, path_type=Path), help="Where to write power.csv and its plot."
-)
+@click.option("--out", type=FOLDER, help="Where to write power.csv and its plot.")
 @seed_option
 def command(
     effect: float,
@@ -92,14 +87,14 @@ def command(
     seed: int,
 ) -> None:
     """How many people it takes to find a link between a symptom and a task measure."""
-    import pandas as pd
-
-    from analysis.symptoms.power import Scenario, power_curve, smallest_sample
-
     if task and reliability is not None:
         raise WaryError("Give --task or --reliability, not both: simulating the task finds the reliability.")
     if not task and (design or measure):
         raise WaryError("--design and --measure need --task.")
+    import pandas as pd
+
+    from analysis.symptoms.power import Scenario, power_curve, smallest_sample
+
     if task:
         reliabilities = _simulated_reliabilities(task, design, measure, method, seed)
     else:
@@ -133,19 +128,19 @@ def _simulated_reliabilities(
     task: str, design: str | None, measure: str | None, method: str, seed: int
 ) -> dict[str, float]:
     """The squared correlation of estimates with the simulated truth."""
-    from analysis.models import family
-    from analysis.recovery import recover_parameters
+    from analysis.recovery.parameters import recover_parameters, recoverable
+    from analysis.recovery.simulation import Simulator
 
+    simulator = Simulator(task, design, [None])
+    if measure and measure not in (known := recoverable(simulator)):
+        raise WaryError(f"{task} has no fitted measure “{measure}”. Choose from: {', '.join(known)}.")
     with progress_bar() as bar:
         progress = bar.callback(f"Simulating and fitting {SIMULATED_PEOPLE} people")
         found = recover_parameters(task, None, design, SIMULATED_PEOPLE, method, seed, progress=progress)
     reliability = found.summary.r.clip(lower=0) ** 2
-    if measure and measure not in reliability:
-        raise WaryError(
-            f"{task} has no fitted measure “{measure}”. Choose from: {', '.join(reliability.index)}."
-        )
     click.echo("Simulated people follow the model exactly, so expect real reliabilities to be lower.\n")
-    return reliability.filter([measure] if measure else family(task).outcomes or reliability.index).to_dict()
+    wanted = [measure] if measure else simulator.family.outcomes or reliability.index
+    return reliability.filter(wanted).to_dict()
 
 
 def _save(curves: "pd.DataFrame", target: float, out: Path) -> None:

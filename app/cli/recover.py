@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from app.cli._fitting import METHODS, echo_table, figure, seed_option, task_option
+from app.cli._fitting import FOLDER, METHODS, echo_table, echo_warnings, figure, seed_option, task_option
 from app.cli._progress import progress_bar
 
 
@@ -38,9 +38,7 @@ from app.cli._progress import progress_bar
 @click.option(
     "--method", type=METHODS, help="Left out: mcmc for parameters, variational for the matrix's many fits."
 )
-@click.option(
-    "--out", type=click.Path(file_okay=False, path_type=Path), help="Where to write. Left out: recovery-TASK."
-)
+@click.option("--out", type=FOLDER, help="Where to write. Left out: recovery-TASK.")
 @seed_option
 def command(
     task: str,
@@ -83,8 +81,7 @@ def command(
                 task, chosen, design, participants, studies, method or "variational", seed, progress
             )
         confusion.save(out)
-        for warning in confusion.warnings:
-            click.secho(warning, fg="yellow", bold=True)
+        echo_warnings(confusion.warnings)
         shares = confusion.confusion
         click.echo(f"{confusion.title}. The share of studies that each numbered model won:")
         rows = (

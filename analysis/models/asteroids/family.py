@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.family import Check, Curve, Family, Measure
-from analysis.inference import Data, Model
+from analysis.inference import Data, Fit, Model
 from analysis.models.asteroids import behaviour, learning, players, reading
 from analysis.population import Spread, around_typical, constant, logit_normal
 from app.errors import WaryError
@@ -23,9 +23,6 @@ from app.tasks.asteroids.schedule import (
     generate_schedule,
     read_schedule,
 )
-
-if TYPE_CHECKING:
-    from analysis.inference import Fit
 
 FEWEST_TRIALS = 10
 MEDIANS = {
@@ -118,19 +115,19 @@ class Asteroids(Family):
     def describe(self, trials: pd.DataFrame) -> pd.DataFrame:
         return behaviour.describe(trials)
 
-    def latents(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
+    def latents(self, trials: pd.DataFrame, fit: Fit) -> pd.DataFrame:
         person = pd.Index(fit.participants).get_indexer(trials.participant)
         place = trials.groupby("participant").cumcount().to_numpy()
         held = {name: values[person, place] for name, values in fit.latents.items()}
         return trials[list(reading.TRIAL_COLUMNS)].assign(**held)
 
-    def assess(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
+    def assess(self, trials: pd.DataFrame, fit: Fit) -> pd.DataFrame:
         if "predicted_position" not in fit.latents:
             return pd.DataFrame()
         shared = fit.group[fit.group.quantity == "value"].set_index("parameter")["mean"]
         return behaviour.assess(self.latents(trials, fit), shared.get("precision"))
 
-    def curves(self, trials: pd.DataFrame, fit: "Fit") -> list[Curve]:
+    def curves(self, trials: pd.DataFrame, fit: Fit) -> list[Curve]:
         return behaviour.curves(self.latents(trials, fit)) if "predicted_position" in fit.latents else []
 
     def checks(self, people: pd.DataFrame) -> list[Check]:
@@ -180,3 +177,6 @@ class Asteroids(Family):
         if isinstance(step, Game):
             return players.game_player(step, parameters, rng)
         return players.control_player(rng)
+
+
+FAMILY = Asteroids()

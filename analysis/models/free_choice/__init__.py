@@ -1,5 +1,1 @@
 """Models of the free-choice task."""
-
-from analysis.models.free_choice.family import FreeChoiceFamily
-
-FAMILY = FreeChoiceFamily()

@@ -1,13 +1,13 @@
 """The free-choice task's models, plots and simulated players."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from analysis.family import Check, Curve, Family, Measure
-from analysis.inference import Data, Model
+from analysis.inference import Data, Fit, Model
 from analysis.models._choices import parameters
 from analysis.models._choices.playing import milliseconds, play_all
 from analysis.models.free_choice import reading
@@ -18,9 +18,6 @@ from app.steps import Json, Player, Step
 from app.tasks.free_choice.columns import TABLE
 from app.tasks.free_choice.designs import ARMS, DESIGNS, POINTS_PER_REWARD
 from app.tasks.free_choice.step import FreeChoice
-
-if TYPE_CHECKING:
-    from analysis.inference import Fit
 
 
 class FreeChoiceFamily(Family):
@@ -73,17 +70,17 @@ class FreeChoiceFamily(Family):
             better_arm_share=better.groupby(trials.participant).mean()
         )
 
-    def assess(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
+    def assess(self, trials: pd.DataFrame, fit: Fit) -> pd.DataFrame:
         if "p_free" not in fit.latents:
             return pd.DataFrame()
         return _free_choices(trials, self.latents(trials, fit).p_free).add_prefix("predicted_")
 
-    def latents(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
+    def latents(self, trials: pd.DataFrame, fit: Fit) -> pd.DataFrame:
         where = (fit.people.index.get_indexer(trials.participant), trials.groupby("participant").cumcount())
         held = {name: values[where] for name, values in fit.latents.items() if values.ndim == len(where)}
         return trials[["participant", "block", "trial"]].assign(**held)
 
-    def curves(self, trials: pd.DataFrame, fit: "Fit") -> list[Curve]:
+    def curves(self, trials: pd.DataFrame, fit: Fit) -> list[Curve]:
         if not {"p_free", "p_a", "q_free_option", "q_fixed_option"} <= fit.latents.keys():
             return []
         held = self.latents(trials, fit)
@@ -96,12 +93,12 @@ class FreeChoiceFamily(Family):
         panels = (
             (
                 "Against the fixed arm",
-                "Its mean reward",
+                "The fixed arm's mean reward",
                 "Share of free choices",
                 free,
                 trials.mean_fixed.mask(_even(trials)),
             ),
-            ("By learnt value", "Q(free) − Q(fixed), by decile", "Share of free choices", free, tenths),
+            ("By learnt value", "Value of free − fixed, by decile", "Share of free choices", free, tenths),
             (
                 "Within the free option",
                 "Trial in block",
@@ -190,3 +187,6 @@ def _better(trials: pd.DataFrame, took_a: pd.Series) -> pd.Series:
 def _free_choices(trials: pd.DataFrame, free: pd.Series) -> pd.DataFrame:
     measures = pd.DataFrame({"premium": free.where(_even(trials)) - 0.5, "free_share": free})
     return measures.groupby(trials.participant).mean()
+
+
+FAMILY = FreeChoiceFamily()

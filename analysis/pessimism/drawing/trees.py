@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy.stats import gaussian_kde
+from matplotlib.mlab import GaussianKDE
 
 from analysis.pessimism.drawing.page import LEVELS, label, page, signed
 from analysis.plotting import AMBER, DIVERGING, GREY, INK, PAPER, TEAL, house_style
@@ -75,7 +75,7 @@ def free_choice(numbers: Json) -> Figure:
     for row, (result, level) in enumerate(zip(numbers["results"], LEVELS, strict=True)):
         agents, colour = np.array(result["shares"]), level["color"]
         # Mirrored at 0 and 1, or the density would sag toward both ends.
-        smooth = gaussian_kde(agents, 0.2)
+        smooth = GaussianKDE(agents, 0.2)
         shares.fill_between(
             axis,
             -row,

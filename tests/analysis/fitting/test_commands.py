@@ -133,7 +133,21 @@ def test_planted_scores_order_a_parameter(family):
     assert family.draw_population(9, rng, {name: np.linspace(-2, 2, 9)})[name].is_monotonic_increasing
 
 
-def test_help_loads_no_heavy_library():
-    script = "import sys, app.cli; app.cli.main(['--help'], standalone_mode=False); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert not {"jax", "pandas", "numpy", "matplotlib"} & set(loaded.stdout.split())
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [
+        (["--help"], "analyze"),
+        (["fit", "--help"], "--max-pumps"),
+        (["analyze", "--help"], "--burst-risk"),
+        (["fit", "absent.csv", "--task", "bart", "--out", "fit"], "does not exist"),
+        (["fit", ".", "--task", "darts", "--out", "fit"], "is not one of"),
+        (["analyze", ".", "--task", "darts", "--out", "fit"], "is not one of"),
+    ],
+)
+def test_help_and_simple_mistakes_load_no_heavy_library(arguments, shown):
+    script = "import atexit, sys, app.cli; atexit.register(lambda: print(*sys.modules)); app.cli.main()"
+    ran = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
+    assert shown in ran.stdout + ran.stderr
+    loaded = set(ran.stdout.splitlines()[-1].split())
+    assert "click" in loaded
+    assert not {"jax", "pandas", "numpy", "matplotlib"} & loaded

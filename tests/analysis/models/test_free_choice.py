@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit
 
 from analysis.fitting import fit, load_trials
-from analysis.models.free_choice import FAMILY
+from analysis.models.free_choice.family import FAMILY
 from analysis.recovery import simulate
 from app.errors import WaryError
 

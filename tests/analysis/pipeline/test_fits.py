@@ -1,11 +1,20 @@
+import pickle
+import sys
+from functools import partial
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
+import analysis.models
 from analysis import inference
-from analysis.pipeline.dataset import from_export
+from analysis.pipeline import scheduling
+from analysis.pipeline.background import Background
+from analysis.pipeline.dataset import Dataset, from_export
 from analysis.pipeline.fits import leaders
 from analysis.pipeline.run import run_pipeline
 from analysis.pipeline.settings import Settings
+from analysis.progress import silent
 from analysis.report.build import write_report
 from analysis.report.summary import summarise
 
@@ -95,3 +104,51 @@ def test_flags_exclude_only_when_asked(export):
     results, _ = run(export, compare="none", exclude_flags=["attention"])
     assert "p3" not in results.people.index
     assert "p3" not in results.fitted[0].result.parameters.index
+
+
+def with_darts(work, announce):
+    """In the other process, which has not heard of the task."""
+    analysis.models.__path__.append(str(Path(__file__).parent / "extra_tasks"))
+    pickle.loads(work)(announce)
+
+
+def test_tasks_fitted_side_by_side_give_the_same_results_and_log(tmp_path, write_export, monkeypatch):
+    started = []
+
+    def background(work):
+        started.append(work)
+        return Background(partial(with_darts, pickle.dumps(work)))
+
+    def results(name, cores):
+        monkeypatch.setattr(scheduling, "CORES", cores)
+        export = write_export(tmp_path / name / "export", n=20, steps=("first", "second"))
+        return run(export, "mcmc", compare="none")
+
+    monkeypatch.setattr(scheduling, "Background", background)
+    alone, log = results("alone", 1)
+    assert not started
+    fitted_here, fit = [], inference.fit
+    monkeypatch.setattr(
+        inference, "fit", lambda *given, **options: fitted_here.append(1) or fit(*given, **options)
+    )
+    together, same_log = results("together", 2)
+    assert len(started) == len(fitted_here) == 1
+    assert same_log == log == ["steady, mcmc"] * 2
+    pd.testing.assert_frame_equal(together.people, alone.people)
+    assert results("together", 2)[1] == []
+    assert len(started) == 1
+
+
+def test_a_process_that_dies_is_not_waited_for():
+    with Background(sys.exit) as background:
+        assert not background.follow(silent)
+
+
+def test_files_of_one_name_each_get_a_hash(tmp_path):
+    files = [tmp_path / "a/trials.csv", tmp_path / "b/trials.csv", tmp_path / "people.csv"]
+    for path in files:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(str(path))
+    hashes = Dataset("", pd.DataFrame(), [], files).hashes()
+    assert list(hashes) == ["a/trials.csv", "b/trials.csv", "people.csv"]
+    assert len(set(hashes.values())) == 3

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from analysis import inference
 from app.cli import main
 from app.cli.power import _simulated_reliabilities
 
@@ -23,3 +24,12 @@ def test_a_tasks_reliability_comes_from_simulating_it():
 @pytest.mark.parametrize("options", [["--effect", "nan"], ["--participants", "5"], ["--design", "paper"]])
 def test_power_refuses_nonsense(options):
     assert CliRunner().invoke(main, ["power", *options], catch_exceptions=False).exit_code
+
+
+def test_an_unknown_measure_is_refused_before_the_fit(monkeypatch):
+    monkeypatch.delattr(inference, "fit")
+    ran = CliRunner().invoke(
+        main, ["power", "--task", "asteroids", "--measure", "threat"], catch_exceptions=False
+    )
+    assert "no fitted measure “threat”" in ran.stderr
+    assert "threat_bias" in ran.stderr

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from analysis.inference import Parameter
+from analysis.report.diagnostics import sd_prior
 from app.cli import main
 
 ANALYSIS = """
@@ -178,3 +180,13 @@ def test_trials_from_elsewhere_need_only_a_table_of_people(tmp_path, write_expor
     ]
     analyze(tmp_path / "throws.csv", tmp_path / "out", *options)
     assert pd.read_csv(tmp_path / "out/tables/darts_effects.csv").n.tolist() == [29, 29, 29]
+
+
+def test_the_priors_table_gives_a_firm_prior_as_it_is():
+    assert sd_prior(Parameter("loose", "", spread=2)) == "HalfNormal(2)"
+    assert sd_prior(Parameter("firm", "", spread=0.4, firmness=10)) == "0.4 × χ(10) / √10"
+
+
+def test_empty_columns_are_hidden_and_terms_explained(full):
+    assert "Smallest ESS" not in words(full)
+    assert "Highest posterior density interval" in words(full)

@@ -1,0 +1,57 @@
+"""What `wary fit` prints."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import click
+
+from app.cli._fitting import echo_table, echo_warnings, figure
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.fitting import Result
+
+TOLERATED_UNRELIABLE_SHARE = 0.01
+
+
+def echo_fit(result: "Result") -> None:
+    echo_warnings(result.warnings)
+    people, reliability = result.parameters, result.diagnostics["reliability"]
+    group = result.group[result.group.quantity != "sd"].set_index("parameter")[["mean", "low", "high"]]
+    alone = len(people) == 1
+    rows = []
+    for name in dict.fromkeys([*group.index, *reliability]):
+        if alone and name in people:  # one person says little about a group
+            value, low, high = people[[name, f"{name}_low", f"{name}_high"]].iloc[0]
+        else:
+            value, low, high = group.loc[name] if name in group.index else (people[name].median(), None, None)
+        interval = "" if low is None else f"{figure(low, 3)} to {figure(high, 3)}"
+        rows.append((name, figure(value, 3), interval, figure(reliability.get(name))))
+    echo_table((result.model, "Estimate" if alone else "Group median", "95% interval", "Reliability"), rows)
+    for check in result.checks.itertuples():
+        evidence = f"{check.quantity} {check.mean:.2f}, {check.low:.2f} to {check.high:.2f}"
+        click.echo(f"{check.claim}: {'yes' if check.low > 0 else 'not shown'} ({evidence}).")
+    _echo_method(result)
+
+
+def echo_comparison(table: "pd.DataFrame", results: Mapping[str, "Result"], default_model: str) -> None:
+    best = results[table.model.iloc[0]]
+    echo_warnings(results.get(default_model, best).warnings)
+    columns = ("waic", "waic_difference", "waic_difference_se", "elpd_loo", "people_best")
+    rows = ((row["model"], *(figure(row[name], 0) for name in columns)) for _, row in table.iterrows())
+    echo_table(("Model", "WAIC", "Difference", "SE", "LOO", "People best fitted"), rows)
+    click.echo("Both criteria judge how well a model predicts further trials of these same people.")
+    for row in table[table.unreliable_share > TOLERATED_UNRELIABLE_SHARE].itertuples():
+        click.echo(f"For {row.model}, LOO is unreliable on {row.unreliable_share:.0%} of the observations.")
+    _echo_method(best)
+
+
+def _echo_method(result: "Result") -> None:
+    found = result.diagnostics
+    if found["method"] == "variational":
+        click.echo("This fit is approximate. Before you report it, fit again with --method mcmc.")
+    else:
+        click.echo(
+            f"Converged: effective sample size {found['min_ess']:,.0f}, R-hat {found['max_rhat']:.3f}."
+        )
