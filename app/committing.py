@@ -4,6 +4,7 @@ A commit waits some milliseconds for the disk. So writes that gather during one 
 the first of them leads.
 """
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -58,9 +59,12 @@ class Committer:
         if sys.platform == "win32" or self._engine.name != "sqlite":
             yield
             return
-        with self._turn_file.open("ab", buffering=0) as file:
+        file = os.open(self._turn_file, os.O_WRONLY | os.O_CREAT, 0o666)
+        try:
             fcntl.flock(file, fcntl.LOCK_EX)
             yield
+        finally:
+            os.close(file)
 
     def _lead(self) -> None:
         group = self._queue[:]

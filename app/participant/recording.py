@@ -1,4 +1,4 @@
-"""Commit a page's uploads. This is the server's hot path: one read, then one short write."""
+"""Commit a page's uploads. This is the server's hot path: one short write, and seldom a read."""
 
 import time
 from collections.abc import Sequence
@@ -21,13 +21,15 @@ _ADD_FINISHED_STEP = insert(FinishedStep)
 _CLAIM_RUN = update(Run).where(
     Run.pseudonym == bindparam("run"), Run.step_index == bindparam("at_step"), Run.finished_at.is_(None)
 )
-# Matches nothing if another request moved the run, or another page took it over, since it was read.
+# Matches nothing if another request moved the run, another page took it over or a restore changed it.
 _MOVE_RUN = update(Run).where(
     Run.id == bindparam("run"),
     Run.step_index == bindparam("from_step"),
     Run.next_seq == bindparam("from_seq"),
     Run.writer == bindparam("by_writer"),
+    Run.last_seen_at == bindparam("seen_at"),
 )
+_last_saved: dict[str, RunRow] = {}  # by this process, so only a guess until _MOVE_RUN has matched it
 
 
 def claim(pseudonym: str, step_index: int, writer: str) -> None:
@@ -38,6 +40,11 @@ def claim(pseudonym: str, step_index: int, writer: str) -> None:
 
 def record(pseudonym: str, step_index: int, writer: str, records: Sequence[Numbered]) -> Place:
     """The place after these records, returned only once they are committed."""
+    guess = _last_saved.pop(pseudonym, None)
+    if guess and (guess.step_index, guess.writer) == (step_index, writer):
+        place = _place_of(guess)
+        if not place.advance(records) and place.accepted and _commit(guess, place):
+            return place
     while True:
         run = _read_run(pseudonym)
         if step_index < run.step_index:
@@ -47,13 +54,17 @@ def record(pseudonym: str, step_index: int, writer: str, records: Sequence[Numbe
         if writer != run.writer:
             raise Refusal(409, "taken_over", "Open elsewhere", "The study is open in another window.")
 
-        place = Place(step_of(run, step_index), run.next_seq, from_json(run.state))
+        place = _place_of(run)
         refusal = place.advance(records)
         if place.accepted and not _commit(run, place):
             continue
         if refusal:
             raise refusal
         return place
+
+
+def _place_of(run: RunRow) -> Place:
+    return Place(step_of(run, run.step_index), run.next_seq, from_json(run.state))
 
 
 def _read_run(pseudonym: str) -> RunRow:
@@ -80,12 +91,21 @@ def _commit(run: RunRow, place: Place) -> bool:
     changes = place.columns() | {"last_seen_at": now, "flags": " ".join(sorted(flags))}
     if done:
         changes |= _after_step(run, place, now)
-    guard = {"run": run.id, "from_step": run.step_index, "from_seq": run.next_seq, "by_writer": run.writer}
+    guard = {
+        "run": run.id,
+        "from_step": run.step_index,
+        "from_seq": run.next_seq,
+        "by_writer": run.writer,
+        "seen_at": run.last_seen_at,
+    }
     key = {"run_id": run.id, "step_index": run.step_index}
     rows = [row | key | {"received_at": now} for row in place.accepted]
     finished = key | _finished_step(run, place, now) if done else None
     db.session.remove()  # a request that waits for a second connection while it holds one can jam the pool
-    return committer().commit(run.pseudonym, partial(_write, changes | guard, rows, finished))
+    saved = committer().commit(run.pseudonym, partial(_write, changes | guard, rows, finished))
+    if saved and not done:
+        _last_saved[run.pseudonym] = run._replace(**changes)
+    return saved
 
 
 def _write(move: Json, rows: list[Json], finished: Json | None, writing: Transaction) -> bool:

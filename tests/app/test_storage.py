@@ -152,6 +152,19 @@ def test_a_restore_discards_later_work_only_when_told_to(either_database, make_s
     finish(app, join(app, prolific("next")))
 
 
+def test_a_server_forgets_a_run_that_a_restore_put_at_the_same_place(either_database, make_study):
+    visitor = join(app := make_study())
+    records = step_records(app, visitor)
+    with app.app_context():
+        before = back_up()
+        visitor.post("records", [{"seq": 0, "data": {"attempts": 1}}])
+        careful = restore(before, discard_newer=True)
+        visitor.post("records", [{"seq": 0, "data": {"attempts": 5}}])
+        restore(careful)
+        assert visitor.post("records", records[1:3]).json()["next_seq"] == 3
+        assert db.session.scalar(select(Run.flags)) == ""
+
+
 def all_rows(app):
     with app.app_context():
         tables = (table for table in db.metadata.sorted_tables if table.name != "log")

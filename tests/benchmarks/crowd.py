@@ -24,11 +24,14 @@ from tests.studies import set_status, write_folder
 
 os.environ.pop("DATABASE_URL", None)  # never a real study's
 WRITER = "1234567890-1234567890-1234567890"
-# As much as a browser sends, since the server has to parse it.
+# Every header that Chromium sends with an upload, since the server has to parse them.
 HEADERS = (
-    "Host: 127.0.0.1\r\nContent-Type: application/json\r\nAccept: */*\r\nAccept-Language: en-GB,en;q=0.9\r\n"
-    "Accept-Encoding: gzip, deflate, br\r\nSec-Fetch-Mode: cors\r\nSec-Fetch-Site: same-origin\r\n"
-    "User-Agent: Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/140.0 Safari/537.36\r\n"
+    "Host: 127.0.0.1\r\nConnection: keep-alive\r\nContent-Type: application/json\r\nAccept: */*\r\n"
+    "User-Agent: Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 "
+    'Safari/537.36\r\nsec-ch-ua: "Not:A-Brand";v="8", "Chromium";v="140"\r\nsec-ch-ua-mobile: ?0\r\n'
+    'sec-ch-ua-platform: "Linux"\r\nOrigin: http://127.0.0.1\r\nReferer: http://127.0.0.1/run/p5fcdtnbsv\r\n'
+    "Sec-Fetch-Site: same-origin\r\nSec-Fetch-Mode: cors\r\nSec-Fetch-Dest: empty\r\n"
+    "Accept-Encoding: gzip, deflate, br, zstd\r\nAccept-Language: en-GB,en;q=0.9\r\n"
 )
 
 
@@ -92,7 +95,7 @@ def compact(value):
 
 def upload(token, records):
     body = compact({"step": 0, "writer": WRITER, "records": records})
-    return request("POST /api/records", body, f"Wary-Token: {token}\r\n")
+    return request("POST /api/records", body, f"Wary-Token: {token}\r\nCookie: wary_run_0123abcd={token}\r\n")
 
 
 def request(line, body=b"", headers=""):

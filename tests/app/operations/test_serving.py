@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import signal
 import socket
 import subprocess
 from collections import Counter
@@ -16,6 +17,7 @@ from app.factory import create_app
 from app.proxying import behind_proxy
 from app.simulation.visitor import Visitor
 from app.tables import Run, db
+from app.workers import STAYING_THREADS
 from tests.servers import ROOT, WARY, Served, client_for
 from tests.studies import GAME, finish, join, prolific, step_records, write_folder
 
@@ -57,6 +59,32 @@ def test_stalled_clients_hold_up_nobody(running):
         # It would give up before the server gives up on them.
         visitor = finish(app, join(app, prolific("brisk"), client_for(server.url, timeout=25)))
     assert "C0MPLETE" in visitor.client.get(f"run/{visitor.pseudonym}/finish").text
+
+
+def test_every_kept_connection_is_served_whether_or_not_a_thread_stays_with_it(running):
+    ask = b"GET /nothing HTTP/1.1\r\nHost: h\r\n\r\n"
+    last = ask.replace(b"Host: h", b"Host: h\r\nConnection: close")
+    with ExitStack() as stack:
+        count = len(running[1].workers()) * STAYING_THREADS + 20
+        lines = [
+            stack.enter_context(socket.create_connection(("127.0.0.1", running[1].port)))
+            for _ in range(count)
+        ]
+        for line in lines:
+            line.sendall(ask)
+            line.recv(1, socket.MSG_PEEK)
+        for line in reversed(lines):
+            line.sendall(ask + last)  # the second is read ahead, so no poll announces it
+            assert line.makefile("rb").read().count(b"HTTP/1.1 404") == 3
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_thread_that_stays_with_a_connection_lets_its_worker_stop(make_study, stop):
+    with Served(make_study().config["STUDY_FOLDER"]) as server, server.client() as client:
+        client.get("").raise_for_status()
+        server.process.send_signal(stop)
+        assert server.process.wait() == 0
+        assert not server.log
 
 
 def test_an_upload_cut_short_is_asked_for_again_and_not_called_malformed(running):
