@@ -74,7 +74,9 @@ def current_protocol() -> tuple[str, Protocol]:
             current_app.logger.error("The edited study is not in use. %s", error)
         current_app.config["STUDY_FILES"] = files
     protocol_id = str(the_study().protocol_id)
-    return protocol_id, stored_protocol(protocol_id)
+    protocol = stored_protocol(protocol_id)
+    current_app.config["CONTACT"] = protocol.details.contact  # for error pages, which may have no database
+    return protocol_id, protocol
 
 
 def _file_versions(folder: Path) -> set[tuple[Path, int]]:

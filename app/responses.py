@@ -19,6 +19,7 @@ SAFE_HEADERS = {
     "Cache-Control": "no-store",
 }
 RETRY_SECONDS = "3"
+NO_PAGE = ("There is no page here", "The address may be mistyped, or belong to a form that was already sent.")
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 
@@ -52,13 +53,15 @@ def refuse(refusal: Refusal) -> ResponseReturnValue:
         return {
             "error": {"code": refusal.code, "message": refusal.message, **refusal.details}
         }, refusal.status
+    refusal.details.setdefault("contact", current_app.config.get("CONTACT"))
     return render_template("refusal.html", refusal=refusal), refusal.status
 
 
 @blueprint.app_errorhandler(HTTPException)
 def refuse_request(error: HTTPException) -> ResponseReturnValue:
     code = error.name.lower().replace(" ", "_")
-    return refuse(Refusal(error.code or 500, code, error.name, error.description or ""))
+    words = NO_PAGE if error.code in (404, 405) else (error.name, error.description or "")
+    return refuse(Refusal(error.code or 500, code, *words))
 
 
 @blueprint.app_errorhandler(exc.OperationalError)

@@ -31,7 +31,7 @@ def command(study: Path, person: str | None, kind: str | None, status: str | Non
         rows = [
             (
                 one.run.pseudonym,
-                one.status + (", excluded" if one.run.exclusion_reason else ""),
+                people.STATUSES[one.status].lower() + (", excluded" if one.run.exclusion_reason else ""),
                 f"{one.run.step_index}/{len(one.steps)}",
                 moment(one.run.consented_at),
                 duration(one.minutes),
@@ -51,7 +51,7 @@ def _show(typed: str) -> None:
     run = people.find_run(typed)
     person, identity = people.Person.of(run), db.session.get(Identity, run.id)
     facts = {
-        "Participant": f"{run.pseudonym} ({run.kind}, {person.status})",
+        "Participant": f"{run.pseudonym} ({run.kind}, {people.STATUSES[person.status].lower()})",
         "Recruiter's ID": identity and f"{identity.person_id} ({identity.recruiter})",
         "Condition": run.condition,
         "Started": moment(run.consented_at),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -33,6 +34,7 @@ REPORT = "results/report.html"
 SILENT_SECONDS = 60  # after which a job has died, as in a restart of the machine
 STOP_SECONDS = 5
 OUTPUT_LINES = 12
+COMMAND_LINE_HINT = re.compile(r" \(--include-[^)]*\)")
 PYTHON = (sys.executable, "-P")
 WARY = (*PYTHON, "-c", "from app.cli import main; main(prog_name='wary')")
 
@@ -57,7 +59,7 @@ class Job:
                 lines = [line for line in lines if self.name not in line]
             if self.state == "done":
                 lines = [line for line in lines if not line.endswith("…")]
-            return "\n".join(lines[-OUTPUT_LINES:])
+            return COMMAND_LINE_HINT.sub("", "\n".join(lines[-OUTPUT_LINES:]))
         return ""
 
     @property

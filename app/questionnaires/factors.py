@@ -140,6 +140,7 @@ def describe_r2(items: Sequence[str]) -> list[str]:
         return []
     return [
         f"{name}: expected R² {r2:.2f} from {len(items)} item{'s' * (len(items) > 1)}"
+        " (against the full questionnaires' factor score)"
         + ("" if r2 >= LEAST_R2 and len(items) >= FEWEST_ITEMS else ", too few for a score")
         for name, r2 in expected_r2(items).items()
     ]

@@ -56,7 +56,7 @@ class Table:
             raise WaryError(
                 f"{self.source} has no column {' or '.join(f'“{name}”' for name in absent)}. "
                 f"Its columns are: {listed([name for name in self.headers.values() if name])}. "
-                f"If it goes by another name, say so with --columns {absent[0]}=NAME."
+                f"If it goes by another name, rename it, or give the command --columns {absent[0]}=NAME."
             )
         if twice := [column for column in columns if column_key(column) in self.repeated]:
             raise WaryError(f"{self.source} has more than one column called “{twice[0]}”. Keep one of them.")

@@ -43,7 +43,10 @@ FLIGHT_COLUMNS = (
     Column("ship_lost", "The ship was lost in this trial; the next begins with a new one", coding="0/1"),
     Column("frame_rate", "Frames drawn a second during the trial", units="Hz"),
     Column("longest_frame_ms", "The longest wait for a frame during the trial", units="ms"),
-    Column("focus_losses", "Times the trial was paused because the tab was hidden or lost focus"),
+    Column(
+        "focus_losses",
+        "Times the trial was paused because the tab was hidden or lost focus, or Help was opened",
+    ),
     Column("seen_before", "Flown again after a reload, with asteroids that may have been seen", coding="0/1"),
 )
 TRIAL = Column("trial", "The trial's number, from 1. In the asteroid trace, 0 is the unanalysed first belt")

@@ -43,7 +43,8 @@ PERSON_COLUMNS = (
     Column("position_sd", "The standard deviation of position over the asteroid game's trials"),
     Column("game_frame_rate", "The median frame rate in the asteroid game", units="Hz"),
     Column(
-        "game_focus_losses", "Times the asteroid game was paused because the tab was hidden or lost focus"
+        "game_focus_losses",
+        "Times the asteroid game was paused because the tab was hidden or lost focus, or Help was opened",
     ),
 )
 

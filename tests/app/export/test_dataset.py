@@ -36,6 +36,20 @@ def test_the_export_is_valid_psych_ds_with_a_whole_codebook(either_database, mak
     assert {(row["file"], row["column"]) for row in codebook if row["meaning"]} == columns
 
 
+def test_a_trace_has_a_row_for_each_sample_that_was_sent(make_study, tmp_path):
+    visitor = join(app := make_study([GAME]))
+    records = step_records(app, visitor)[:3]
+    records[2]["data"]["trace"] = list(range(507, 587))
+    visitor.post("records", records).raise_for_status()
+    assert [
+        tuple(row.values()) for row in exported(app, tmp_path / "out")["task-asteroids_description-trace"]
+    ] == [
+        (visitor.pseudonym, "asteroids", str(belt), str(50 * sample - 2450), str(round(1 - y / 600, 4)))
+        for belt, record in enumerate(records[1:])
+        for sample, y in enumerate(record["data"]["trace"])
+    ]
+
+
 def test_no_id_code_or_secret_is_exported(make_study, tmp_path):
     app = make_study(STEPS)
     finish(app, join(app, prolific("00123", "12e345")))

@@ -208,3 +208,10 @@ def test_an_mturk_preview_starts_nothing(make_study):
         make_study(recruiter="mturk"), {"assignmentId": "ASSIGNMENT_ID_NOT_AVAILABLE", "hitId": "h"}
     )
     assert "Accept the HIT" in page.text and "ticket" not in page.text
+
+
+@pytest.mark.parametrize(("path", "status"), [("/nothing", 404), ("/consent", 405)])
+def test_an_address_without_a_page_gets_plain_words_and_the_contact(make_study, path, status):
+    response = make_study(contact="help@lab.example").test_client().get(path)
+    assert response.status_code == status
+    assert "There is no page here" in response.text and "help@lab.example" in response.text

@@ -64,6 +64,6 @@ def test_expected_r2_of_a_study(tmp_path):
     def lines(names):
         return factors.expected_r2_lines([questionnaire(tmp_path, name) for name in names])
 
-    assert lines(TRANSDIAGNOSTIC)[0] == "anxious_depression: expected R² 0.98 from 63 items"
+    assert lines(TRANSDIAGNOSTIC)[0].startswith("anxious_depression: expected R² 0.98 from 63 items (against")
     assert lines(["sds"])[2].endswith("too few for a score")
     assert lines(["ius12"]) == []
