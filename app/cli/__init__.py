@@ -7,6 +7,7 @@ that `wary --help` stays quick and serving never loads JAX.
 import atexit
 import gc
 import importlib
+import os
 import pkgutil
 from typing import Any
 
@@ -43,3 +44,5 @@ def main() -> None:
     # Searching libraries' objects for garbage, as they load and at exit, took a fifth of a short command.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+    # Its threads spin as NumPy loads, and Wary's matrices are too small for them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
