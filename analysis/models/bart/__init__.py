@@ -1,5 +1,16 @@
 """Models of the Balloon Analogue Risk Task."""
 
-from analysis.models.bart.family import BartFamily
+import click
 
-FAMILY = BartFamily()
+OPTIONS = (
+    click.Option(
+        ["--max-pumps"],
+        metavar="N|COLUMN",
+        help="BART data from elsewhere: each balloon bursts on a pump drawn evenly from 1 to N.",
+    ),
+    click.Option(
+        ["--burst-risk"],
+        metavar="P|COLUMN",
+        help="BART data from elsewhere: every pump has this risk, as in 0.15 or 15%.",
+    ),
+)

@@ -47,7 +47,6 @@ class BartFamily(LadderFamily):
         "pumps": ("nPumps", "n_pumps"),
         "burst": ("explosion", "popped", "exploded"),
     }
-    options = reading.OPTIONS
 
     designs = tuple(SERVED)
     step_kinds = (Bart.kind,)
@@ -97,3 +96,6 @@ class BartFamily(LadderFamily):
             {"action": "pump" if go else "bank", "rt": rt} for go, rt in presses[: 1 + step.design.lookahead]
         )
         return first | {"later": queued} if queued else first
+
+
+FAMILY = BartFamily()

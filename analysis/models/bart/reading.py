@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-import click
 import numpy as np
 import pandas as pd
 
@@ -14,19 +13,6 @@ from analysis.models.bart.layouts import MAX_PUMPS, one_row_a_balloon
 from app.errors import WaryError
 from app.reading import Table
 from app.tasks.bart.designs import CLASSIC_MAX_PUMPS, PAPER_TOP_POT, PROBE_TYPES
-
-OPTIONS = (
-    click.Option(
-        ["--max-pumps"],
-        metavar="N|COLUMN",
-        help="BART data from elsewhere: each balloon bursts on a pump drawn evenly from 1 to N.",
-    ),
-    click.Option(
-        ["--burst-risk"],
-        metavar="P|COLUMN",
-        help="BART data from elsewhere: every pump has this risk, as in 0.15 or 15%.",
-    ),
-)
 
 
 def read(

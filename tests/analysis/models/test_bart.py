@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from analysis.fitting import fit, load_trials
 from analysis.models._choices.planner import planners
-from analysis.models.bart import FAMILY
+from analysis.models.bart.family import FAMILY
 from analysis.pessimism import chain, solve
 from analysis.recovery import simulate
 from app.errors import WaryError
