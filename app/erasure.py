@@ -17,10 +17,11 @@ from sqlalchemy import delete, exc, select, update
 
 from app.backups import backups_folder, backups_lock
 from app.database import BUSY_MILLISECONDS, lock_study, study_folder
+from app.errors import WaryError
 from app.management import jobs
 from app.paths import DATABASE_FILE
 from app.tables import Claim, Erasure, Run, db
-from app.wiping import SECURE_DELETE
+from app.wiping import DONE, SECURE_DELETE
 
 LEDGER_FILE = "erased.log"
 PATIENCE_SECONDS = 10
@@ -123,7 +124,10 @@ def _delete_from(backup: Path, pseudonyms: Collection[str]) -> bool:
 
 
 def _wipe(file: Path) -> None:
-    subprocess.run([*jobs.PYTHON, "-m", "app.wiping", file], stdin=subprocess.DEVNULL, check=True)
+    command = [*jobs.PYTHON, "-m", "app.wiping", str(file)]
+    # Not by its exit status, which gunicorn's master may collect first.
+    if DONE not in subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout:
+        raise WaryError(f"{file} may still hold erased data. Wary tries again whenever it starts.")
 
 
 def _rewrite_postgres() -> bool:

@@ -24,6 +24,7 @@ HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}  # by the first byte of a B-tree pag
 MOST_PAGES = 2**25  # other pages begin with a page's number, so below this their first byte is 0 or 1
 PATIENCE_SECONDS = 600
 RETRY_SECONDS = 0.25
+DONE = "Wiped"
 
 
 def wipe(path: Path) -> None:
@@ -113,3 +114,4 @@ def _retry(attempt: Callable[[], bool]) -> None:
 
 if __name__ == "__main__":
     wipe(Path(sys.argv[1]))
+    print(DONE)

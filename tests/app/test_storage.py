@@ -77,9 +77,9 @@ def test_sqlite_is_private_in_wal_and_fully_synced(make_study):
     with (app := make_study()).app_context():
         values = [
             db.session.scalar(text(f"PRAGMA {name}"))
-            for name in ("journal_mode", "synchronous", "foreign_keys")
+            for name in ("journal_mode", "synchronous", "foreign_keys", "secure_delete", "user_version")
         ]
-    assert values == ["wal", 2, 1]
+    assert values == ["wal", 2, 1, 1, 1]
     assert (folder_of(app) / "wary.sqlite").stat().st_mode & 0o077 == 0
 
 
@@ -275,6 +275,17 @@ def test_a_backup_made_before_the_files_are_scrubbed_is_scrubbed_too(make_study,
             backup, waiting = back_up(), app.extensions["scrubber"].start()
         waiting.join()
     assert wiped == [backup, folder_of(app) / "wary.sqlite"]
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_scrub_that_fails_is_done_at_the_next_start(make_study, monkeypatch):
+    gone = join(app := make_study())
+    with app.app_context(), monkeypatch.context() as broken:
+        broken.setattr(erasure.jobs, "PYTHON", (sys.executable, "-c", "pass"))
+        erase_runs([gone.pseudonym])
+        assert db.session.scalars(select(Erasure.scrubbed)).all() == [False]
+    with create_app(folder_of(app)).app_context():
+        assert db.session.scalars(select(Erasure.scrubbed)).all() == [True]
 
 
 def test_copying_an_old_database_back_revives_nobody(make_study, tmp_path):
