@@ -72,7 +72,7 @@ def _curve(axes: Axes, rows: pd.DataFrame) -> None:
     axes.set(title=first.panel, xlabel=first.x_label, ylabel=first.y_label)
     if not categories:
         axes.locator_params(
-            axis="x", nbins=10 if len(rows) > LONG_CURVE else 5, integer=(numbers % 1 == 0).all()
+            axis="x", nbins=10 if len(rows) > LONG_CURVE else 4, integer=(numbers % 1 == 0).all()
         )
     axes.margins(x=0.15 if categories else 0.02)
 

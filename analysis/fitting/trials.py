@@ -17,6 +17,7 @@ from app.errors import WaryError
 from app.reading import Table, read_table
 from app.reading.header import listed
 
+SIMULATED = "SIMULATED DATA"
 ID_COLUMNS = ("subjID", "subjectID", "subject_id", "participant_id", "subject")
 
 
@@ -133,7 +134,7 @@ def checked_trials(
     people = set(frame.participant.unique())
     simulated = len(people & export.of_kind("simulated")) if export else 0
     if simulated:
-        table.notes.append(f"SIMULATED DATA: {simulated:,} of the {len(people):,} people are simulated.")
+        table.notes.append(f"{SIMULATED}: {simulated:,} of the {len(people):,} people are simulated.")
     if export:
         if pilots := len(people & export.of_kind("pilot")):
             table.notes.append(f"{pilots:,} of the {len(people):,} people are from the pilot.")

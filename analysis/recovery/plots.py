@@ -1,5 +1,6 @@
 """Estimates against the truth, and confusion matrices."""
 
+import textwrap
 from collections.abc import Mapping
 
 import numpy as np
@@ -10,13 +11,15 @@ from matplotlib.figure import Figure
 from analysis.plotting import DIVERGING, INK, SEQUENTIAL, house_style, roomy_figure, scatter_with_identity
 
 ACROSS = 3
+LETTERS_IN_TITLES = 76  # Of one row of panels
+LETTERS_ACROSS = 50  # More than fit side by side under a matrix
 
 
 @house_style()
 def parameters_figure(
     title: str, people: pd.DataFrame, confounds: pd.DataFrame, labels: Mapping[str, str]
 ) -> Figure:
-    across = min(ACROSS, len(confounds))
+    across = len(confounds) if len(confounds) <= ACROSS + 1 else ACROSS
     down = -(-len(confounds) // across)
     heights = [2.5 * down, 1.6 + 0.3 * len(confounds)]
     figure = roomy_figure(9, 0.4 + sum(heights), title)
@@ -25,7 +28,11 @@ def parameters_figure(
     for number, (name, rows) in enumerate(people.groupby("parameter", sort=False), start=1):
         axes = above.add_subplot(down, across, number)
         scatter_with_identity(axes, rows.true, rows.estimate)
-        axes.set(title=labels.get(name, name), xlabel=f"True {name}", ylabel="Estimated")
+        axes.set(
+            title=textwrap.fill(labels.get(name, name), LETTERS_IN_TITLES // across),
+            xlabel=f"True {name}",
+            ylabel="Estimated",
+        )
     axes = below.add_subplot()
     _matrix(axes, confounds, signed=True)
     axes.set(title="How each estimate correlates with each true value")
@@ -52,8 +59,12 @@ def _matrix(axes: Axes, table: pd.DataFrame, signed: bool = False) -> None:
     for (row, column), value in np.ndenumerate(values):
         brightness = np.dot(image.to_rgba(value)[:3], (0.3, 0.59, 0.11))
         colour = "white" if brightness < 0.5 and np.isfinite(value) else INK
-        axes.text(column, row, f"{value:z.2f}", ha="center", va="center", color=colour, fontsize=8)
-    axes.set_xticks(range(table.shape[1]), table.columns, rotation=30, ha="right", rotation_mode="anchor")
+        axes.text(
+            column, row, f"{value:z.2f}".replace("-", "−"), ha="center", va="center", color=colour, fontsize=8
+        )
+    crowded = table.shape[1] * max(map(len, table.columns)) > LETTERS_ACROSS
+    slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    axes.set_xticks(range(table.shape[1]), table.columns, minor=False, **slant)
     axes.set_yticks(range(table.shape[0]), table.index)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from analysis.fitting.trials import SIMULATED
 from analysis.inference import Parameter
 from analysis.pipeline.fits import Fits
 from analysis.pipeline.run import Results
@@ -33,7 +34,7 @@ def diagnostic_blocks(results: Results) -> Iterator[Block]:
         yield from chains(fits)
     yield priors_table(results)
     for fits in results.fitted:
-        if notes := " ".join(fits.task.trials.notes):
+        if notes := " ".join(note for note in fits.task.trials.notes if not note.startswith(SIMULATED)):
             yield Text(f"{fits.task.title}: {notes}", "caption")
 
 

@@ -10,6 +10,7 @@ import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
+from analysis.fitting.trials import SIMULATED
 from analysis.plotting import AMBER, house_style, render
 from app.writing import write_frame
 
@@ -87,7 +88,7 @@ def write_data(path: Path, data: pd.DataFrame, simulated: bool) -> None:
 def write_picture(picture: Picture, folder: Path, simulated: bool) -> bytes:
     figure = picture.draw()
     if simulated:  # a figure pasted into slides must carry its own label
-        figure.suptitle("SIMULATED DATA", x=0.995, ha="right", color=AMBER, fontsize=7)
+        figure.suptitle(SIMULATED, x=0.995, ha="right", color=AMBER, fontsize=7)
     svg = render(figure)
     (folder / f"{picture.name}.svg").write_bytes(svg)
     write_data(folder / f"{picture.name}.csv", picture.data, simulated)

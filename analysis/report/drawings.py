@@ -136,7 +136,7 @@ def pls_test(result: Pls) -> Figure:
 
 @house_style()
 def pls_loadings(items: pd.Series, outcomes: pd.Series) -> Figure:
-    figure = Figure(figsize=(WIDTH, 2.7))
+    figure = roomy_figure(WIDTH, 2.9)
     left, right = figure.subplots(1, 2, width_ratios=[3.2, 1])
     instruments = items.index.str.replace(r"_\d+$", "", regex=True)
     centres, position = {}, 0
@@ -157,18 +157,19 @@ def pls_loadings(items: pd.Series, outcomes: pd.Series) -> Figure:
 @house_style()
 def scatters(pairs: Mapping[str, pd.DataFrame]) -> Figure:
     """Each table's second column against its first."""
-    figure, axes = panels(list(pairs), 2.3, across=3)
+    figure, axes = panels(list(pairs), 2.7, across=3)
     for panel, pair in zip(axes, pairs.values(), strict=True):
         panel.plot(
             *pair.to_numpy(float).T, ".", alpha=0.5, markersize=7 if len(pair) > FEW_POINTS else 11, mew=0
         )
+        panel.locator_params(nbins=6)
         panel.set(xlabel=textwrap.fill(pair.columns[0], 36), ylabel=textwrap.fill(pair.columns[1], 30))
     return figure
 
 
 @house_style()
 def precision(stopping: Stopping) -> Figure:
-    figure = Figure(figsize=(WIDTH, 2.4))
+    figure = roomy_figure(WIDTH, 2.4)
     panel, looks = figure.subplots(), stopping.looks
     panel.fill_between(looks.n, looks.narrowest, looks.widest, color=TEAL, alpha=0.15, linewidth=0)
     panel.plot(looks.n, looks.widest, "o-", label="Widest interval")

@@ -83,7 +83,7 @@ def forest(name: str, title: str, rows: pd.DataFrame) -> Picture:
 
 def verdict(sign: int, mean: float, p: float, p_holm: float) -> str:
     if p >= LEVEL:
-        return "not shown"
+        return "no evidence"
     return f"{'as predicted' if sign * mean > 0 else 'the opposite'} ({standing(p, p_holm)})"
 
 
@@ -190,9 +190,10 @@ def stopping_blocks(results: Results) -> Iterator[Block]:
             f"The rule is to look every {rule.every} people, and stop when the HPDI of every main effect is "
             f"narrower than {rule.width:g}, or at {rule.maximum}. {stopping.advice()}"
         )
-        caption = (
-            "The band spans the main effects. Earlier looks take people in order, with today's estimates."
-        )
-        yield Picture(
-            "stopping", "Precision so far", caption, partial(drawings.precision, stopping), stopping.looks
-        )
+        if len(stopping.looks) > 1 or stopping.projected_n:
+            caption = (
+                "The band spans the main effects. Earlier looks take people in order, with today's estimates."
+            )
+            yield Picture(
+                "stopping", "Precision so far", caption, partial(drawings.precision, stopping), stopping.looks
+            )

@@ -89,7 +89,7 @@ def regression_text(results: Results) -> Iterator[str]:
                 )
                 adjusted.setdefault(names, []).append(f"the {lower_first(fits.task.title)}")
         for names, tasks in adjusted.items():
-            yield f"Covariates for {joined(tasks)} were {names}."
+            yield f"Regressions for {joined(tasks)} were adjusted for {names}."
         yield (
             "Intervals are uncorrected. An effect is called clear if it also survives Holm's correction at "
             f"0.05 among the {len(main)} main tests, or separately among the "

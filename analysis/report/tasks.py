@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.fitting import Result
 from analysis.fitting.plots import behaviour_figure, comparison_figure
 from analysis.pipeline.dataset import Task
-from analysis.pipeline.fits import LEADING_SE, Fits
+from analysis.pipeline.fits import LEADING_SE, MOST_LEADERS, Fits
 from analysis.pipeline.run import Results
 from analysis.report import drawings
 from analysis.report.caveats import reliability_warning, unreliable
@@ -82,7 +82,7 @@ def behaviour_blocks(task: Task, result: Result) -> Iterator[Block]:
                     row.quantity,
                     interval(row.mean, row.low, row.high),
                     f"{row.people:,}",
-                    "yes" if row.low > 0 else "not shown",
+                    "yes" if row.low > 0 else "no evidence",
                 )
                 for row in checks.itertuples()
             ],
@@ -106,8 +106,9 @@ def comparison_blocks(results: Results, fits: Fits) -> Iterator[Block]:
     if results.method == "mcmc" and "variational" in fits.comparisons:
         exact = joined(run["model"] for run in fits.runs if run["method"] == "mcmc")
         screened = (
-            f"All models were screened variationally. The chosen model and any within {LEADING_SE} standard "
-            f"errors of the best were refitted exactly: {exact}. "
+            "All models were screened variationally. Then the chosen model and at most "
+            f"{MOST_LEADERS} leaders, within {LEADING_SE} standard errors of the best, were refitted "
+            f"exactly: {exact}. "
         )
     yield Text(
         f"{screened}The {comparison_verdict([*fits.comparisons.values()][-1], fits.task.model)} The "

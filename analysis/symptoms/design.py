@@ -85,13 +85,16 @@ def contrasts(name: str, values: pd.Categorical, notes: list[str]) -> dict[str, 
 
 def encode(column: pd.Series, rows: np.ndarray, notes: list[str]) -> dict[str, np.ndarray]:
     name = str(column.name)
+    remarks: list[str] = []
     if is_numeric_dtype(column):
         values = column.to_numpy(float)[rows]
         encoded = {name: standardise(values)} if varies(values) else {}
     else:
-        encoded = contrasts(name, pd.Categorical(column)[rows], notes)
-    if not encoded:
-        notes.append(f"{name} was left out: it does not vary enough among these people.")
+        encoded = contrasts(name, pd.Categorical(column)[rows], remarks)
+    if encoded:
+        notes += remarks
+    else:
+        notes.append(f"The predictor {name} was left out: it does not vary enough among these people.")
     return encoded
 
 
@@ -112,7 +115,9 @@ def usable_rows(
             covariates.append(term)
         else:
             name = ":".join(term)
-            notes.append(f"{name} was left out: over {1 - COVARIATE_COVERAGE:.0%} of people lack it.")
+            notes.append(
+                f"The covariate {name} was left out: over {1 - COVARIATE_COVERAGE:.0%} of people lack it."
+            )
     numeric = [(name,) for term in covariates for name in term if is_numeric_dtype(columns[name])]
     rows = complete(needed + numeric)
     if rows.sum() < eligible.sum():
@@ -144,7 +149,7 @@ def build_design(people: pd.DataFrame, regression: Regression) -> Design:
             values = values - values.mean()
             residual = values - basis @ (basis.T @ values)
             if np.linalg.norm(residual) <= 1e-5 * np.sqrt(n):
-                notes.append(f"{name} was left out: the other predictors determine it.")
+                notes.append(f"The predictor {name} was left out: the others determine it.")
                 continue
             basis = np.column_stack([basis, residual / np.linalg.norm(residual)])
             kept[name] = values, term in regression.effects

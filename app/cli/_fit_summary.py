@@ -31,7 +31,7 @@ def echo_fit(result: "Result") -> None:
     echo_table((result.model, "Estimate" if alone else "Group median", "95% interval", "Reliability"), rows)
     for check in result.checks.itertuples():
         evidence = f"{check.quantity} {check.mean:.2f}, {check.low:.2f} to {check.high:.2f}"
-        click.echo(f"{check.claim}: {'yes' if check.low > 0 else 'not shown'} ({evidence}).")
+        click.echo(f"{check.claim}: {'yes' if check.low > 0 else 'no evidence'} ({evidence}).")
     _echo_method(result)
 
 
