@@ -1,4 +1,4 @@
-"""The demo and two more tasks, from a Prolific link to the code, under a path prefix, with reloads."""
+"""The demo and three more steps, from a Prolific link to the code, under a path prefix, with reloads."""
 
 import json
 
@@ -14,14 +14,14 @@ from tests.browser.full_flight import brief
 from tests.browser.pilot import Pilot
 from tests.studies import exported, prolific
 
-OTHER_TASKS = """
+OTHER_STEPS = """
 [[steps]]
 kind = "asteroids-control"
 trials = 2
 [[steps]]
-kind = "free-choice"
-blocks = 1
-trials_per_block = 3
+kind = "ratings"
+[[steps]]
+kind = "demographics"
 """
 
 
@@ -70,7 +70,7 @@ def fly(page):
 def test_the_whole_demo_works_under_a_prefix_and_survives_reloads(any_page, serve, tmp_path):
     write_study(tmp_path / "demo", demo=True)
     with (tmp_path / "demo/study.toml").open("a", encoding="utf-8") as settings:
-        settings.write(OTHER_TASKS)
+        settings.write(OTHER_STEPS)
     app, page, strays = create_app(tmp_path / "demo"), any_page, []
 
     def elsewhere(environ, start_response):
@@ -78,7 +78,7 @@ def test_the_whole_demo_works_under_a_prefix_and_survives_reloads(any_page, serv
         return NotFound()(environ, start_response)
 
     walk.enter(page, serve(DispatcherMiddleware(elsewhere, {"/lab/study1": app})) + "lab/study1/", prolific())
-    plays = (fill_form, fly, fill_form, choices.play_step, fill_form, fly, choices.play_step)
+    plays = (fly, choices.play_step, choices.play_step, fill_form, fly, fill_form, fill_form)
     for number, play in enumerate(plays, 1):
         reload_part(page, number)
         play(page)
@@ -92,5 +92,5 @@ def test_the_whole_demo_works_under_a_prefix_and_survives_reloads(any_page, serv
     lengths = [
         len(tables[f"task-{name}"]) for name in ("asteroids", "asteroidscontrol", "bart", "freechoice")
     ]
-    assert lengths == [10, 2, 2, 3]
+    assert lengths == [6, 2, 2, 3]
     assert float(tables["task-asteroids"][0]["position"]) == pytest.approx(0.75, abs=0.03)

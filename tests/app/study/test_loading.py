@@ -83,7 +83,9 @@ def test_a_repeated_step_has_the_same_columns_in_every_condition(tmp_path):
 
 def test_the_demo_takes_about_five_minutes(tmp_path):
     write_study(tmp_path, demo=True)
-    assert load_protocol(tmp_path).minutes == pytest.approx(5, abs=0.25)
+    protocol = load_protocol(tmp_path)
+    assert 4.5 < protocol.minutes < 5.75
+    assert {plan.kind for plan in protocol.all_plans} >= {"asteroids", "bart", "free-choice", "questionnaire"}
 
 
 def test_init_never_overwrites_and_check_lists_what_is_missing(tmp_path):
