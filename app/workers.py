@@ -33,7 +33,7 @@ class Worker(ThreadWorker):
         self._may_stay = Semaphore(STAYING_THREADS)
         self._running, self._stopped = socket.socketpair()  # closing the first wakes all who poll the second
         # Gunicorn reads dozens of settings for each request, and each by way of two calls.
-        vars(self.cfg).update({name: getattr(self.cfg, name) for name in self.cfg.settings})
+        self.cfg.__dict__.update({name: getattr(self.cfg, name) for name in self.cfg.settings})
         super().init_process()
 
     def handle(self, conn: Any) -> Any:

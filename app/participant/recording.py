@@ -88,7 +88,7 @@ def _commit(run: RunRow, place: Place) -> bool:
     done = place.done
     # A step's concerns may pass (a ship that has not moved yet), so they count once it is over.
     flags = place.flags.union(run.flags.split(), place.step.flags(place.state) if done else ())
-    changes = place.columns() | {"last_seen_at": now, "flags": " ".join(sorted(flags))}
+    changes: Json = place.columns() | {"last_seen_at": now, "flags": " ".join(sorted(flags))}
     if done:
         changes |= _after_step(run, place, now)
     guard = {
