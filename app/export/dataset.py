@@ -23,6 +23,7 @@ from app.steps import Column
 from app.tables import Run
 
 PARTICIPANTS_FILE = "data/description-participants_data.csv"
+BUFFER_BYTES = 2**18
 
 
 @dataclass(frozen=True)
@@ -112,8 +113,8 @@ def _write(
         def sheet(stem: str, columns: Sequence[Column]) -> Sheet:
             name = f"data/{stem}_data.csv"
             if name not in sheets:
-                file = open_files.enter_context((folder / name).open("w", encoding="utf-8", newline=""))
-                sheets[name] = Sheet(file, columns, options.include_free_text)
+                file = (folder / name).open("w", BUFFER_BYTES, encoding="utf-8", newline="")
+                sheets[name] = Sheet(open_files.enter_context(file), columns, options.include_free_text)
             return sheets[name]
 
         for done, run in enumerate(runs, 1):

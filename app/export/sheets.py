@@ -10,10 +10,16 @@ from app.study.columns import PARTICIPANT, STEP
 from app.writing import cell
 
 NUMBER_TYPES = {int, float, type(None)}
+TEXT_TYPES = {str, type(None)}
 
 
 def _escaped(column: Sequence[Any]) -> Iterable[Any]:
-    return column if set(map(type, column)) <= NUMBER_TYPES else map(cell, column)
+    types = set(map(type, column))
+    if types <= NUMBER_TYPES:
+        return column
+    if types <= TEXT_TYPES:  # mostly a few labels, over and over
+        return map({text: cell(text) for text in set(column)}.get, column)
+    return map(cell, column)
 
 
 class Sheet:
