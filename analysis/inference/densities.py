@@ -13,6 +13,30 @@ def beta_log_density(log_value: Any, log_rest: Any, mean: Any, precision: Any) -
     return (a - 1) * log_value + (b - 1) * log_rest + log_gamma(precision) - log_gamma(a) - log_gamma(b)
 
 
+def counts_log_density(log_odds: Any, yes: Any, no: Any) -> Any:
+    """The log chance of a sequence with so many of each answer. No term is positive, so none can cancel."""
+    likely = log_odds >= 0
+    margin = jnp.where(likely, log_odds, -log_odds)
+    return (yes + no) * log_logistic(margin) - jnp.where(likely, no, yes) * margin
+
+
+@jax.custom_jvp
+def log_logistic(x: Any) -> Any:
+    """log(1 / (1 + e⁻ˣ)), to within 1e-7."""
+    return log_logistic_and_slope(x)[0]
+
+
+@log_logistic.defjvp
+def _log_logistic_jvp(primals: tuple[Any], tangents: tuple[Any]) -> tuple[Any, Any]:
+    value, slope = log_logistic_and_slope(*primals)
+    return value, slope * tangents[0]
+
+
+def log_logistic_and_slope(x: Any) -> tuple[Any, Any]:
+    small = jnp.exp(-abs(x))  # One exponential serves both.
+    return jnp.minimum(x, 0) - jnp.log(1 + small), jnp.where(x > 0, small, 1) / (1 + small)
+
+
 @jax.custom_jvp
 def log_gamma(x: Any) -> Any:
     """log Γ(x) for x in (0, 1e9), several times faster than `gammaln`.

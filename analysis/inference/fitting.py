@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -105,10 +106,19 @@ def _standardised(covariates: pd.DataFrame, participants: list[str]) -> pd.DataF
 
 def _check_typical_values(likelihood: Likelihood, population: Population, participants: list[str]) -> None:
     personal = population.centre.coefficients @ population.design
-    totals = likelihood(*(np.stack([part] * CHAINS) for part in (personal, population.centre.shared)))[0][0]
+    typical = [np.stack([part] * CHAINS) for part in (personal, population.centre.shared)]
+    model, totals = likelihood.model, likelihood(*typical)[0][0]
     if np.isinf(totals).any():
         raise WaryError(
-            f"Model {likelihood.model.name} has no finite log-likelihood and gradient for participant "
+            f"Model {model.name} has no finite log-likelihood and gradient for participant "
             f"{participants[totals.argmin()]} at its parameters' typical values. Check that person's "
             "data, and that the model stays finite where `observed` is False."
         )
+    # A model made from another, or data that were masked afterwards, may have left `total` behind.
+    if model.total is not None:
+        sums = Likelihood(replace(model, total=None), likelihood.data).totals(*typical)[0]
+        if not (agrees := np.isclose(totals, sums, rtol=1e-4, atol=1e-2)).all():
+            raise WaryError(
+                f"Model {model.name}: `total` is not the sum of the observed log-likelihoods for participant "
+                f"{participants[agrees.argmin()]}. Correct it, or set it to None."
+            )

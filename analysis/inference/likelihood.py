@@ -72,21 +72,28 @@ def _pointwise(function: Callable, parameters: tuple[Parameter, ...], free: Any,
 
 
 @lru_cache(maxsize=64)
-def _kernels(function: Callable, parameters: tuple[Parameter, ...]) -> tuple[Callable, Callable]:
-    """Compiled functions for (totals and gradients of blocks of people, terms of one person's draws)."""
+def _kernels(
+    function: Callable, total: Callable | None, parameters: tuple[Parameter, ...]
+) -> tuple[Callable, Callable, Callable]:
+    """Compiled functions for blocks of people (totals; totals and gradients), and for one person's terms."""
 
     def terms(free: Any, data: Data) -> Any:
         return _pointwise(function, parameters, free, data)
 
+    def parts(free: Any, data: Data) -> Any:
+        return terms(free, data) if total is None else jnp.ravel(total(_named(parameters, free), data))
+
     def summed(free: Any, data: Data) -> Any:
+        found = jax.vmap(parts, -1, -1)(free, data)
         # XLA makes much better code for a product with ones than for a sum down the first axis.
-        return jnp.ones(data["observed"].size // LANES, free.dtype) @ jax.vmap(terms, -1, -1)(free, data)
+        return jnp.ones(len(found), free.dtype) @ found
 
     def block(inputs: tuple[Any, Data]) -> Any:
         totals, pull_back = jax.vjp(lambda free: summed(free, inputs[1]), inputs[0])
         return jnp.concatenate([totals[None], *pull_back(jnp.ones_like(totals))])
 
     return (
+        compile_kernel(lambda free, data: jax.lax.map(lambda inputs: summed(*inputs)[None], (free, data))),
         compile_kernel(lambda free, data: jax.lax.map(block, (free, data))),
         compile_kernel(jax.vmap(terms, (-1, None), -1)),
     )
@@ -110,7 +117,9 @@ class Likelihood:
     def __init__(self, model: Model, data: dict[str, np.ndarray]) -> None:
         self.model, self.data, self.count = model, data, len(data["observed"])
         self._parameters = model.personal + model.shared
-        self._gradients, self._terms = _kernels(model.log_likelihood, self._parameters)
+        self._totals, self._gradients, self._terms = _kernels(
+            model.log_likelihood, model.total, self._parameters
+        )
         # A float32 term that depends on shared parameters alone has the same rounding error in every trial of
         # every person, and those add up. Offsets far below any posterior SD make them cancel instead.
         scales = np.array([parameter.uncertainty for parameter in model.shared])
@@ -134,18 +143,26 @@ class Likelihood:
         `personal` is (chain, parameter, person) and `shared` is (chain, parameter). Where the model gives no
         finite answer the log-likelihood is −inf, so that samplers turn back.
         """
+        found = self._evaluate(self._gradients, personal, shared)
+        return found[0], found[1:].swapaxes(0, 1)
+
+    def totals(self, personal: np.ndarray, shared: np.ndarray) -> np.ndarray:
+        """The log-likelihoods alone, which takes less than half as long."""
+        return self._evaluate(self._totals, personal, shared)[0]
+
+    def _evaluate(self, kernel: Callable, personal: np.ndarray, shared: np.ndarray) -> np.ndarray:
         free = np.empty((len(self._parameters), CHAINS, self.count), np.float32)
         free[: personal.shape[1]] = personal.swapaxes(0, 1)
         free[personal.shape[1] :] = shared.T[..., None] + self._dither
         inputs = np.moveaxis(free.reshape(len(free), -1)[:, self._lanes], 0, 2)
         shares = in_parallel(
-            lambda core: np.asarray(self._gradients(inputs[core], self._shares[core])), range(len(inputs))
+            lambda core: np.asarray(kernel(inputs[core], self._shares[core])), range(len(inputs))
         )
-        found = np.concatenate(shares).swapaxes(0, 1).reshape(len(free) + 1, -1)[:, : CHAINS * self.count]
+        found = np.concatenate(shares).swapaxes(0, 1).reshape(-1, self._lanes.size)[:, : CHAINS * self.count]
         found = found.reshape(-1, CHAINS, self.count).astype(float)
         if not (finite := np.isfinite(found).all(axis=0)).all():
             found[0, ~finite], found[1:, ~finite] = -np.inf, 0
-        return found[0], found[1:].swapaxes(0, 1)
+        return found
 
     def of(self, people: np.ndarray) -> "Likelihood":
         """The same likelihood for the people at these positions, who may repeat."""

@@ -15,6 +15,7 @@ MAX_PERSON_RHAT = 1.05
 MIN_DRAWS, MAX_DRAWS = 250, 1000  # Kept for each chain. Longer runs are thinned.
 WARM_UP, RETUNING = (20, 30, 50, 100), (80, 100)  # Windows, in sweeps
 GROWTH = 1.1  # Of the run, between checks
+MAX_SCATTER = 2000  # Fresh draws for each person, at a review
 SLOW = 0.08  # Effective draws a sweep, below which the sampler is given more moves
 
 
@@ -50,6 +51,16 @@ class Trace:
             self._kept += 1
         self.sweeps += 1
 
+    def drop_early_draws(self, min_ess: float) -> None:
+        """If the later half alone has a larger `min_ess`, the chains were still arriving in the first."""
+        half = self._kept // 2
+        if half >= MIN_DRAWS and all(
+            ess_and_rhat(draws[:, half:])[0].min() > min_ess for draws in (self.group, self.personal)
+        ):
+            for chain in (*self._group, *self._personal):
+                chain[: self._kept - half] = chain[half : self._kept]
+            self._kept -= half
+
     @property
     def group(self) -> np.ndarray:
         return self._group[:, : self._kept]
@@ -81,14 +92,18 @@ def sample(
             if shortfall <= 1 or goal >= max_sweeps:
                 return Sample(trace.group, trace.personal, goal, shortfall <= 1, of_group, of_people)
         expected = min(max_sweeps, int(goal * max(shortfall, GROWTH)))
+        if sampler.leaps:
+            sampler.leaps.refocus(trace.group, trace.personal)
         if goal >= review:
             review = 2 * goal
             if shortfall > 2 and sampler.reinforce(trace.group, trace.personal, SLOW * goal):
+                sampler.chains.scatter(min(goal, MAX_SCATTER))
                 sampler.tune(RETUNING, lambda _: None)
                 if not retuned:
                     # Chains this slow had probably not arrived either, so what came before was warm-up.
                     trace, retuned, goal, review = Trace(sampler), True, MIN_DRAWS, MIN_DRAWS
                     continue
+            trace.drop_early_draws(min(of_group[0].min(), of_people[0].min()))
         goal = min(max_sweeps, int(goal * GROWTH))
 
 

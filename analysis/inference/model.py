@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import jax
@@ -16,6 +16,8 @@ Values = Mapping[str, Any]
 """One person's parameter values, by name."""
 Data = Mapping[str, Any]
 """One person's arrays, by name. The booleans in `observed` say which observations count."""
+
+HELD = 1e5  # A firmness, or a mean's precision over one person's, that no study outweighs
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,14 @@ class Parameter:
         if min(self.uncertainty, self.spread, self.firmness) <= 0:
             raise WaryError(f"Parameter {self.name}: uncertainty, spread and firmness must be positive.")
 
+    def held(self) -> "Parameter":
+        """The same, in a population known to have the mean `typical` and the SD `spread`."""
+        return replace(self, uncertainty=self.spread / math.sqrt(HELD), firmness=HELD)
+
+    @property
+    def is_held(self) -> bool:
+        return self == self.held()
+
     @property
     def centre(self) -> float:
         """The prior mean on the unbounded scale."""
@@ -74,7 +84,8 @@ class Model:
     """A model of one person, written in `jax.numpy`. The engine extends it to a population.
 
     `log_likelihood` gives one number for each entry of `data["observed"]`. `derived` gives further
-    quantities by name: scalars are reported like parameters, and arrays as posterior means.
+    quantities by name: scalars are reported like parameters, and arrays as posterior means. `total` is
+    optional: a quicker way to terms that add up to the observed log-likelihoods' sum, such as from counts.
     """
 
     name: str
@@ -82,6 +93,7 @@ class Model:
     log_likelihood: Callable[[Values, Data], Any]
     derived: Callable[[Values, Data], Mapping[str, Any]] | None = None
     description: str = ""
+    total: Callable[[Values, Data], Any] | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "parameters", tuple(self.parameters))

@@ -16,6 +16,7 @@ from analysis.inference.whitening import Frame, RigidFrame, Sites
 
 PERSON_FRICTION = 0.5
 GROUP_FRICTION = 0.3
+BOUNCE_LENGTHS = np.geomspace(0.05, 0.5, 16)  # In the population's SDs
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,34 @@ class Chains:
         log_likelihood, slope = self.likelihood(values, frame.shared)
         gain = np.where(fresh, log_likelihood - self.log_likelihood, self._gain(values, log_likelihood))
         self._keep(self._decide(gain)[0], values, log_likelihood, slope)
+
+    def bounce_people(self) -> None:
+        """Two half steps with a reflection off the posterior's contour between (Ludkin & Sherlock 2023).
+
+        This follows a thin ridge whichever way it has turned, and needs no tuning to do so.
+        """
+        frame, shape = self.frame, self.log_likelihood.shape
+        sd = np.exp(frame.log_sd)[..., None]
+        half = self.rng.choice(BOUNCE_LENGTHS, shape)[:, None] / 2
+        velocity = self.rng.standard_normal(self.values.shape)
+        middle = self.values + half * sd * velocity
+        slope = self.likelihood(middle, frame.shared)[1][:, : sd.shape[1]]
+        normal = sd * (slope - frame.weight * (middle - frame.expected))
+        velocity -= 2 * normal * ((velocity * normal).sum(axis=1) / (normal**2).sum(axis=1))[:, None]
+        values = middle + half * sd * velocity
+        log_likelihood, slope = self.likelihood(values, frame.shared)
+        self._keep(self._decide(self._gain(values, log_likelihood))[0], values, log_likelihood, slope)
+
+    def scatter(self, tries: int) -> None:
+        """Many fresh draws in a row, without gradients: enough to hit a peak that is thin but tall."""
+        frame, values, fits = self.frame, self.values, self.log_likelihood
+        for _ in range(tries):
+            drawn = partly_redrawn(values, frame.expected, np.exp(frame.log_sd), self.rng)
+            proposed = self.likelihood.totals(drawn, frame.shared)
+            accepted = self._decide(proposed - fits)[0]
+            values, fits = np.where(accepted[:, None], drawn, values), np.where(accepted, proposed, fits)
+        log_likelihood, slope = self.likelihood(values, frame.shared)
+        self._keep(np.isfinite(log_likelihood), values, log_likelihood, slope)
 
     def propose(self, group: np.ndarray, values: np.ndarray, log_jacobian: np.ndarray) -> np.ndarray:
         """Move the group and everyone to these values, in the chains where a Metropolis test allows it."""

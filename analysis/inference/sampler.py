@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.inference.convergence import ess_and_rhat, evenly_spaced
 from analysis.inference.glides import Glide, plan_glides
-from analysis.inference.leaps import Leap, plan_leaps
+from analysis.inference.leaps import Leaps
 from analysis.inference.likelihood import Likelihood
 from analysis.inference.moves import Chains, GroupMove, Softened
 from analysis.inference.population import Population
@@ -17,7 +17,7 @@ JUMP_EVERY = 4
 ACCEPTANCE = 0.85  # High, because a rejection reverses the momentum
 MAX_PERSON_STEP = 1.2
 MIN_GROUP_STEP = 0.05  # Below this, rejections come from rounding, which shorter steps do not cure.
-LEAP_DRAWS, GLIDE_DRAWS = 150, 250  # From each chain, to fit those moves to
+GLIDE_DRAWS = 250  # From each chain, to fit glides to
 GLIDES = 3  # In a sweep
 SETTLING = 40  # Sweeps at the end of tuning, for the step sizes alone
 
@@ -36,7 +36,7 @@ class Sampler:
         self.person_step = np.full(likelihood.count, 0.5)
         self.visited = self.chains.values
         self.group_moves = [self._group_move(rigid=False)]
-        self.leaps: list[Leap] = []
+        self.leaps: Leaps | None = None
         self.glides: list[Glide] = []
         self.sweeps = 0
 
@@ -44,8 +44,10 @@ class Sampler:
         """Make every move once. Gives each person's acceptance."""
         if jumping := self.sweeps % JUMP_EVERY == 0:
             self.chains.jump_people(self.visited)
-        for leap in self.leaps:
-            leap(self.chains)
+        if self.leaps:
+            self.leaps()
+            if self.sweeps % 2:
+                self.chains.bounce_people()
         if jumping or self.leaps:
             self.chains.redraw_group(reflecting=not jumping)
         if self.glides:
@@ -63,12 +65,11 @@ class Sampler:
     def reinforce(self, group: np.ndarray, personal: np.ndarray, too_few: float) -> bool:
         """Add moves wherever these draws have `too_few` effective ones, and say whether any had."""
         chains = self.chains
-        group_ess = ess_and_rhat(group)[0].min()
-        slow_group = group_ess < too_few
+        slow_group = ess_and_rhat(group)[0].min() < too_few
         if slow_group and len(self.group_moves) == 1:
             # Sliding people along rigidly helps wherever the sites mislead.
             self.group_moves.append(self._group_move(rigid=True))
-        elif group_ess < too_few / 4:
+        elif slow_group:
             kept = evenly_spaced(group.shape[1], GLIDE_DRAWS)
             self.glides = plan_glides(chains, group[:, kept], personal[:, kept])
 
@@ -76,12 +77,11 @@ class Sampler:
         coefficients, design = chains.population.split(group).coefficients, chains.population.design
         offsets = coefficients.astype(np.float32) @ -design.astype(np.float32)
         offsets += personal
-        ess = ess_and_rhat(offsets)[0].min(axis=0)
-        if slow_people := ess.min() < too_few:
-            points = np.concatenate(offsets[:, evenly_spaced(offsets.shape[1], LEAP_DRAWS)], dtype=float)
-            # The group drifts as people change peaks, so a slow group gains from everybody's leaps.
-            everybody = slow_group or len(self.leaps) > 1 or np.median(ess) < 2 * too_few
-            self.leaps = plan_leaps(chains, points, ess, everybody)
+        slow_people = ess_and_rhat(offsets)[0].min() < too_few
+        if self.leaps:
+            self.leaps.refit(group, personal)
+        elif slow_people:
+            self.leaps = Leaps(chains, group, personal)
         return bool(slow_group or slow_people)
 
     def tune(self, windows: Sequence[int], progress: Callable[[float], None]) -> None:

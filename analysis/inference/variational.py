@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg import block_diag
 
 from analysis.inference.likelihood import CHAINS, Likelihood
 from analysis.inference.population import Population
-from analysis.inference.search import search
+from analysis.inference.search import Tether, search
 from analysis.inference.whitening import Frame, Sites, curvature
 
 ROUND = 10  # Steps between looks at whether the group has settled
@@ -46,16 +47,17 @@ def approximate(
     """Step until a round moves no group parameter by a posterior SD, then average out the noise."""
     sites, parts = search(likelihood, population, rng)
     group = parts.vector()
+    step = partial(_step, likelihood, population, Tether(likelihood, Frame(population, sites, group[None])))
     steps, settled = 0, False
     while not settled and steps < ROUND * MAX_ROUNDS:
         before = group
         for _ in range(ROUND):
-            sites, group, information = _step(likelihood, population, sites, group, 30 / (60 + steps), rng)
+            sites, group, information = step(sites, group, 30 / (60 + steps), rng)
             steps += 1
             progress(steps / (steps + 2 * ROUND))
         settled = bool(np.all((group - before) ** 2 < np.diag(np.linalg.inv(information))))
     for extra in range(ROUND):
-        sites, group, information = _step(likelihood, population, sites, group, 1 / (4 + extra), rng)
+        sites, group, information = step(sites, group, 1 / (4 + extra), rng)
     return Approximation(sites, group, information, steps + ROUND, settled)
 
 
@@ -71,9 +73,8 @@ def corrected_draws(
     values, error = np.zeros(1), np.full((CHAINS, likelihood.count), -np.inf)
     for _ in range(DISCARDED + DRAWS):
         group, proposal = approximation.draw(population, rng)
-        proposed = likelihood(proposal, population.split(group).shared)[0] - approximation.sites.height(
-            proposal
-        )
+        proposed = likelihood.totals(proposal, population.split(group).shared)
+        proposed -= approximation.sites.height(proposal)
         accepted = proposed >= error - rng.exponential(size=error.shape)
         values, error = np.where(accepted[:, None], proposal, values), np.where(accepted, proposed, error)
         groups.append(group)
@@ -84,6 +85,7 @@ def corrected_draws(
 def _step(
     likelihood: Likelihood,
     population: Population,
+    tether: Tether,
     sites: Sites,
     group: np.ndarray,
     rate: float,
@@ -103,7 +105,7 @@ def _step(
     # Where the likelihood looks straight, the step is huge. Shorten it by weakening the site's pull.
     move = Frame(population, sites, group[None]).mean[0] - mean
     move /= (np.abs(move / population.spread[:, None]).max(axis=0) / MAX_STEP).clip(1)
-    sites = sites.centred(mean + move, frame.expected[0], frame.weight[0])
+    sites = sites.centred(tether.limit(frame, mean + move), frame.expected[0], frame.weight[0])
 
     shared_information = 1 / population.scale.shared**2
     for index, nudge in enumerate(np.diag(NUDGE * population.scale.shared)):

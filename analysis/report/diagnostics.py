@@ -80,6 +80,8 @@ def chains(fits: Fits) -> Iterator[Picture]:
 def sd_prior(parameter: Parameter) -> str:
     if parameter.shared:
         return "shared"
+    if parameter.is_held:
+        return f"held at {parameter.spread:g}"
     if parameter.firmness == 1:
         return f"HalfNormal({parameter.spread:g})"
     return f"{parameter.spread:g} × χ({parameter.firmness:g}) / √{parameter.firmness:g}"
@@ -92,7 +94,9 @@ def priors_table(results: Results) -> Table:
                 fits.task.title,
                 p.name,
                 f"{p.lower:g} to {p.upper:g}".replace("inf", "∞").replace("-", "−"),
-                f"Normal({number(p.centre)}, {p.uncertainty:g})",
+                f"held at {number(p.centre)}"
+                if p.is_held
+                else f"Normal({number(p.centre)}, {p.uncertainty:g})",
                 sd_prior(p),
             )
             for fits in results.fitted

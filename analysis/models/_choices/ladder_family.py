@@ -81,7 +81,7 @@ class LadderFamily(Family):
         }
         return {
             person: {name: array[rows] for name, array in arrays.items()}
-            | {"kind_count": np.bincount(arrays["kind"][rows], minlength=len(ladders.kinds))}
+            | ladders.tally(*(arrays[name][rows] for name in ("kind", "last_rung", "stopped")))
             for person, rows in played.groupby("participant", sort=False).indices.items()
         }
 

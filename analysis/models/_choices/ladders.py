@@ -32,6 +32,11 @@ class Ladders:
         """Whether `believed_risk` depends on a parameter `size`."""
         return False
 
+    @property
+    def shows_size(self) -> bool:
+        """Whether choices can tell a population's `size` from its loss aversion."""
+        return False
+
     def _table(self, rungs: Callable[[Ladder], Any]) -> np.ndarray:
         table = np.zeros((max(ladder.top for ladder in self.kinds), len(self.kinds)))
         for kind, ladder in enumerate(self.kinds):
@@ -61,6 +66,13 @@ class Ladders:
 
     def believed_risk(self, values: Values, rung: Any, risk: Any) -> Any:
         return risk
+
+    def tally(self, kind: np.ndarray, last_rung: np.ndarray, stopped: np.ndarray) -> dict[str, np.ndarray]:
+        """One person's trials of each kind (K), and how often they went on or stopped at each rung (R, K)."""
+        ends = np.zeros((2, *self.pot.shape), np.float32)
+        np.add.at(ends, (stopped.astype(int), last_rung, kind), 1)
+        faced = ends.sum(axis=0)[::-1].cumsum(axis=0)[::-1]
+        return {"kind_count": faced[0], "times_went": faced - ends[1], "times_stopped": ends[1]}
 
 
 @dataclass(frozen=True, eq=False)

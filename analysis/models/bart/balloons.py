@@ -37,6 +37,10 @@ class Balloons(Ladders):
     def has_size(self) -> bool:
         return self.design in ("paper", "classic")
 
+    @property
+    def shows_size(self) -> bool:
+        return self.design == "paper"
+
     def believed_risk(self, values: Values, rung: Any, risk: Any) -> Any:
         """The design's hazard, for balloons whose mean or maximum is `size` times the true one."""
         if not self.has_size:

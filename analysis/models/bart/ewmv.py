@@ -7,6 +7,7 @@ import jax
 import jax.numpy as jnp
 
 from analysis.inference import Data, Parameter, Values
+from analysis.inference.densities import log_logistic, log_logistic_and_slope
 from analysis.models._choices.ladders import Ladders, Rule
 from analysis.population import log_uniform, uniform
 
@@ -19,21 +20,20 @@ class MeanVariance(Rule):
 
     def log_likelihood(self, values: Values, data: Data) -> Any:
         terms, last = _terms(values, data), data["last_rung"]
-        held = jax.lax.stop_gradient(terms)
+        pumps, held = last + 1 - data["stopped"], jax.lax.stop_gradient(terms)
 
         def up(sums: tuple[Any, ...], rung: Any) -> tuple[tuple[Any, ...], None]:
             """The log chance of pumping so far, and its slope in each term: one pass, with nothing stored."""
-            log_odds, made = _after(rung, held), rung <= last
-            small = jnp.exp(-abs(log_odds))  # one exponential serves both
-            slope = jnp.where(made, jnp.where(log_odds > 0, small, 1) / (1 + small), 0)
-            log_chance = jnp.where(made, jnp.minimum(log_odds, 0) - jnp.log1p(small), 0)
+            log_chance, slope = (
+                jnp.where(rung < pumps, part, 0) for part in log_logistic_and_slope(_after(rung, held))
+            )
             parts = (log_chance, slope, slope * rung, slope * rung * rung)
             return tuple(total + part for total, part in zip(sums, parts, strict=True)), None
 
         went_on, *slopes = jax.lax.scan(up, (jnp.zeros(len(last)),) * 4, 1.0 * self.ladders.rung)[0]
         # This adds zero, but gives JAX the gradient.
         went_on += sum(slope * (term - same) for slope, term, same in zip(slopes, terms, held, strict=True))
-        return went_on - data["stopped"] * _after(last, terms)
+        return went_on + jnp.where(data["stopped"], log_logistic(-_after(last, terms)), 0)
 
 
 def _terms(values: Values, history: Data) -> tuple[Any, Any, Any]:

@@ -8,10 +8,11 @@ from scipy import stats
 
 from analysis.inference import Model, Parameter, fit, mcmc
 from analysis.inference.glides import plan_glides
+from analysis.inference.leaps import Leaps
 from analysis.inference.moves import Softened
 from analysis.inference.population import Population
 from analysis.inference.whitening import Frame, RigidFrame, Sites
-from tests.analysis.inference.toys import COIN, NORMAL, TWO_PEAKS, noisy, people_of
+from tests.analysis.inference.toys import COIN, NORMAL, RIDGE, TWO_PEAKS, noisy, people_of
 
 
 def on_a_grid(model, people):
@@ -90,6 +91,33 @@ def test_a_move_of_the_group_is_exact_on_its_own(move, monkeypatch):
     model = replace(COIN, parameters=(replace(COIN.parameters[0], firmness=4),))
     people = people_of(RAGGED)
     assert_matches_the_grid(fit(model, people).sample, model, people, 0.15)
+
+
+@pytest.mark.parametrize("move", ["bounce", "scatter", "leap"])
+def test_a_move_of_people_is_exact_on_a_curved_ridge(move, monkeypatch):
+    def sample(sampler, *_):
+        chains, trace = sampler.chains, mcmc.Trace(sampler)
+        for _ in range(100):
+            sampler.sweep()
+            trace.record()
+        leaps, trace = Leaps(chains, trace.group, trace.personal), mcmc.Trace(sampler)
+        step = {"bounce": chains.bounce_people, "scatter": lambda: chains.scatter(3), "leap": leaps}[move]
+        for index in range(1000):
+            step()
+            trace.record()
+            if index == 100:
+                leaps.refocus(trace.group, trace.personal)
+        return mcmc.Sample(trace.group, trace.personal, trace.sweeps, converged=True)
+
+    monkeypatch.setattr(mcmc, "sample", sample)
+    drawn = fit(RIDGE, people_of([[0.5]] * 100)).sample.personal[:, 300:]
+    grid = np.mgrid[-4:4:400j, -4:4:400j].reshape(2, -1)
+    weight = np.exp(
+        RIDGE.log_likelihood(dict(zip("ab", grid, strict=True)), {"y": 0.5}) - (grid**2).sum(0) / 2
+    )
+    for power in (1, 2):
+        expected = np.average(grid**power, axis=1, weights=weight)
+        assert (drawn**power).mean(axis=(0, 1, 3), dtype=float) == pytest.approx(expected, abs=0.03)
 
 
 @pytest.mark.parametrize("method", ["mcmc", "variational"])

@@ -23,6 +23,10 @@ def _two_peaks(values, data):
     return -jax.nn.softplus(8 * (jnp.abs(values["level"]) - data["y"]) ** 2)
 
 
+def _ridge(values, data):
+    return -(((values["b"] - values["a"] ** 2 + data["y"]) / 0.2) ** 2) / 2
+
+
 NORMAL = Model(
     "normal",
     (Parameter("level", "A person's mean"), Parameter("noise", "Trial SD", lower=0, shared=True)),
@@ -33,6 +37,7 @@ COIN = Model("coin", (Parameter("level", "Chance of heads", 0, 1),), _coin)
 TWO_PEAKS = Model(
     "two-peaks", (Parameter("level", "Known but for its sign", uncertainty=0.5, firmness=4),), _two_peaks
 )
+RIDGE = Model("ridge", tuple(Parameter(name, "").held() for name in "ab"), _ridge)
 
 
 def people_of(rows):

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import jax
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
 
+from analysis import inference
 from analysis.fitting import fit, load_trials
 from analysis.models._choices.planner import planners
 from analysis.models.bart.family import FAMILY
@@ -62,6 +65,49 @@ def test_a_two_pump_balloon_by_hand():
     trials = balloons([(0, 0), (1, 1), (1, 0), (2, 1), (2, 0)], max_pumps=2)
     expected = [1 - go[0], go[0], go[0] * (1 - go[1]), go.prod(), go.prod()]
     assert chances(trials, "pessimism", PLANNER | {"odds": 3.0}) == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("design", FAMILY.designs)
+@pytest.mark.parametrize("beta", [0.5, 1e12])
+def test_counts_give_the_sum_of_the_balloons_even_at_wild_values(design, beta):
+    trials = load_trials(simulate("bart", 3, design=design)[0], "bart")
+    model, values = trials.model("pessimism"), PLANNER | {"beta": beta}
+    for data in trials.people(model).values():
+        total = float(model.total(values, data).sum())
+        assert total == pytest.approx(float(model.log_likelihood(values, data).sum()), rel=1e-4)
+        assert total <= 0
+
+
+def test_a_certain_stop_costs_nothing_however_certain():
+    trials = balloons([(0, 0)] * 7, max_pumps=128)
+    model = trials.model("pessimism")
+    total = jax.jit(model.total)(PLANNER | {"bias": -1.2345678e15}, trials.people(model)["p"])
+    assert total.sum() == 0
+
+
+def test_a_changed_likelihood_is_not_fitted_by_the_old_total():
+    trials = balloons([(0, 0), (3, 1), (5, 0)], max_pumps=12)
+    model = trials.model("pessimism")
+    halved = replace(model, log_likelihood=lambda values, data: model.log_likelihood(values, data) / 2)
+    with pytest.raises(WaryError, match="`total` is not the sum"):
+        inference.fit(halved, trials.people(model))
+
+
+def test_long_balloons_hold_the_population_s_beliefs_but_not_each_person_s():
+    trials, truth = simulate("bart", 60, design="classic", seed=0)
+    result = fit(trials, "bart", method="variational")
+    group = result.group.set_index(["parameter", "quantity"])["mean"]
+    assert group[["size", "odds"]].tolist() == pytest.approx([1, 0.2, 1, 0.3], abs=0.005)
+    assert result.parameters["size"].std() > 0.02
+    assert result.parameters.w.corr(truth.w) > 0.4
+
+
+def test_people_who_all_stop_at_the_same_pump_do_not_throw_the_approximation():
+    rows = [(f"p{person}", trial, 3, 0) for person in range(10) for trial in range(60)]
+    frame = pd.DataFrame(rows, columns=["participant", "trial", "pumps", "burst"])
+    result = fit(frame, "bart", "ewmv", max_pumps=19, method="variational")
+    assert result.group.query("quantity == 'sd'")["mean"].max() < 5
+    assert result.parameters.predicted_adjusted_pumps.tolist() == pytest.approx([3] * 10, abs=0.2)
 
 
 def test_no_pessimism_is_w_of_one():
