@@ -2,11 +2,10 @@
 
     python -m tests.benchmarks.every_interface FOLDER [PEOPLE …]
 
-Up to 400 people are simulated, and larger studies repeat them. Prints each figure, then a Markdown
-table. Times are CPU-seconds, a command's start-up included. 4,000 people take some 10 GB of disk.
+Each size is simulated afresh, with its own seed. Prints each figure, then a Markdown table. Times are
+CPU-seconds, a command's start-up included. 4,000 people take over an hour, and some 15 GB of disk.
 """
 
-import random
 import resource
 import shutil
 import subprocess
@@ -17,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from sqlalchemy import select
+from sqlalchemy import insert, select, update
 
 from analysis import fitting, recovery
 from app.factory import create_app
@@ -25,10 +24,9 @@ from app.management.jobs import WARY
 from app.questionnaires import sheet
 from app.questionnaires.instruments import INSTRUMENTS
 from app.tables import Identity, Run, db
-from tests.benchmarks.console_at_scale import copy_run
 from tests.researcher import filled_in, signed_in
 
-MOST_SIMULATED = 400
+TASKS = ("asteroids", "bart", "free-choice")
 QUICK = "--method variational"
 COMMANDS = (
     "status study",
@@ -41,13 +39,13 @@ COMMANDS = (
     "id-key study --out key.xlsx",
     "export study --out export",
     "score export/data/description-participants_data.csv --out scores.csv",
-    f"fit export --task asteroids {QUICK} --out fits/asteroids",
-    f"fit export --task bart {QUICK} --out fits/bart",
-    f"fit export --task free-choice {QUICK} --out fits/free-choice",
-    f"analyze export {QUICK} --out results",
     "backup study",
     "restore study {backup} --discard-newer",
     "erase study {person} --yes --erase-id",
+    *(f"fit export --task {task} {QUICK} --out quick/{task}" for task in TASKS),
+    f"analyze export {QUICK} --out quick/results",
+    *(f"fit export --task {task} --out exact/{task}" for task in TASKS),
+    "analyze export --out exact/results",
 )
 ANY_SIZE = (
     "--help",
@@ -87,11 +85,14 @@ def cpu():
 def timed(label, size, work, repeats=1):
     seconds = []
     for _ in range(repeats):
-        started = cpu()
+        started, clock = cpu(), time.perf_counter()
         outcome = work()
         seconds.append(cpu() - started)
     results[label][size] = median(seconds)
-    print(f"{size}: {label}: {median(seconds):.3g}", flush=True)
+    print(
+        f"{size}: {label}: {median(seconds):.3g} ({time.perf_counter() - clock:.3g} s on the clock)",
+        flush=True,
+    )
     return outcome
 
 
@@ -100,22 +101,34 @@ def wary(folder, line):
     assert done.returncode == 0 or line.startswith("check"), done.stderr
 
 
-def grow(app, size):
-    """Copy simulated runs up to `size` live ones. Returns the last one, and Prolific's list of all."""
-    rng = random.Random(size)
+def new_study(folder):
+    folder.mkdir(parents=True)
+    wary(folder, "init study")
+    blank = sheet.blank(folder / "study", list(INSTRUMENTS), "csv")
+    sheet.install(folder / "study", filled_in(blank), "sheet.csv")
+    return folder
+
+
+def as_if_recruited(app):
+    """Make the simulated runs live. Returns the last one, and Prolific's list of all."""
     with app.app_context():
-        models = db.session.execute(select(Run.__table__).filter_by(kind="simulated")).all()
-        for number in range(len(db.session.scalars(select(Identity.run_id)).all()), size):
-            copy_run(models[number % len(models)], time.time() - 3600 * rng.uniform(3, 48), rng, True)
-            db.session.commit()
-        rows = "".join(f"{name},APPROVED\n" for name in db.session.scalars(select(Identity.person_id)))
-        return db.session.scalar(
-            select(Run.pseudonym).order_by(Run.id.desc())
-        ), f"Participant id,Status\n{rows}"
+        db.session.execute(update(Run).values(kind="live"))
+        runs = db.session.execute(select(Run.id, Run.pseudonym)).all()
+        identities = [
+            {"run_id": run.id, "person_id": f"{run.id:024x}", "session_id": f"{run.id:024x}"} for run in runs
+        ]
+        db.session.execute(insert(Identity).values(recruiter="prolific", study_id="study"), identities)
+        db.session.commit()
+    rows = "".join(f"{identity['person_id']},APPROVED\n" for identity in identities)
+    return runs[-1].pseudonym, f"Participant id,Status\n{rows}"
 
 
-def time_size(folder, app, size):
-    person, prolific = grow(app, size)
+def time_size(folder, size):
+    timed(
+        "`wary simulate`", size, partial(wary, folder, f"simulate study --participants {size} --seed {size}")
+    )
+    app = create_app(folder / "study")
+    person, prolific = as_if_recruited(app)
     (folder / "prolific.csv").write_text(prolific)
     researcher = signed_in(app)
     for page in PAGES:
@@ -135,18 +148,11 @@ def time_size(folder, app, size):
 
 
 def main(folder, sizes):
-    folder.mkdir(parents=True)
-    wary(folder, "init study")
-    sheet.install(
-        folder / "study", filled_in(sheet.blank(folder / "study", list(INSTRUMENTS), "csv")), "sheet.csv"
-    )
+    empty = new_study(folder / "empty")
     for line in ANY_SIZE:
-        timed(f"`wary {line}`", sizes[0], partial(wary, folder, line))
-    app = create_app(folder / "study")
+        timed(f"`wary {line}`", sizes[0], partial(wary, empty, line))
     for size in sizes:
-        if size <= MOST_SIMULATED:
-            timed("`wary simulate`", size, partial(wary, folder, f"simulate study --participants {size}"))
-        time_size(folder, app, size)
+        time_size(new_study(folder / str(size)), size)
 
     print(f"| | {' | '.join(map(str, sizes))} |\n|{'---|' * (len(sizes) + 1)}")
     for label, by_size in results.items():
