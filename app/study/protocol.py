@@ -15,6 +15,7 @@ from app.tasks import task_steps
 
 AnyStep = Step[Any, Any]
 NO_CONDITION = ""
+WORDS_A_MINUTE = 240
 
 
 @cache
@@ -65,7 +66,13 @@ class Protocol(BaseModel):
 
     @property
     def minutes(self) -> float:
+        """From consent to the last answer, which is all that the server can time."""
         return max(sum(plan.minutes for plan in plans) for plans in self.conditions.values())
+
+    @property
+    def minutes_with_reading(self) -> float:
+        """What people are told and paid for."""
+        return self.minutes + len(f"{self.consent} {self.debrief}".split()) / WORDS_A_MINUTE
 
     def plans(self, cell: Cell) -> list[StepPlan]:
         by_name = {plan.name: plan for plan in self.conditions[cell.condition]}
@@ -86,7 +93,7 @@ class Protocol(BaseModel):
             "currency": self.details.pay.symbol,
             "reward": f"{self.details.pay.symbol}{self.details.pay.reward:.2f}",
             "bonus_cap": f"{self.details.pay.symbol}{self.details.pay.bonus_cap:.2f}",
-            "minutes": str(max(1, round(self.minutes))),
+            "minutes": str(max(1, round(self.minutes_with_reading))),
         }
         for name, value in values.items():
             markdown = markdown.replace(f"{{{name}}}", value)

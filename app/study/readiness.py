@@ -46,13 +46,9 @@ def facts(protocol: Protocol) -> list[str]:
     """What a researcher should know before paying anyone."""
     from app.questionnaires.factors import expected_r2_lines  # loads pandas, which serving doesn't need
 
-    pay = protocol.details.pay
-    hourly = (
-        f", or {pay.symbol}{60 * pay.reward / protocol.minutes:.2f} an hour before bonuses"
-        if pay.reward
-        else ""
-    )
-    lines = [f"It takes about {protocol.minutes:.0f} minutes{hourly}."]
+    pay, minutes = protocol.details.pay, protocol.minutes_with_reading
+    hourly = f", or {pay.symbol}{60 * pay.reward / minutes:.2f} an hour before bonuses" if pay.reward else ""
+    lines = [f"It takes about {minutes:.0f} minutes{hourly}."]
     if steps := _promising_bonus(protocol):
         lines.append(f"A bonus of up to {protocol.fill('{bonus_cap}')} a person is promised, in {steps}.")
         if "plain" in protocol.details.recruiter:

@@ -4,6 +4,7 @@ from click.testing import CliRunner
 from app.cli import main
 from app.errors import WaryError
 from app.study.loading import load_protocol
+from app.study.readiness import facts
 from app.study.scaffold import write_study
 from tests.studies import GAME, write_folder
 
@@ -86,6 +87,16 @@ def test_the_demo_takes_about_five_minutes(tmp_path):
     protocol = load_protocol(tmp_path)
     assert 4.5 < protocol.minutes < 5.75
     assert {plan.kind for plan in protocol.all_plans} >= {"asteroids", "bart", "free-choice", "questionnaire"}
+
+
+def test_people_are_told_and_paid_for_the_time_to_read_the_consent_page(tmp_path):
+    write_study(tmp_path, demo=True)
+    short = int(load_protocol(tmp_path).fill("{minutes}"))
+    with (tmp_path / "consent.md").open("a") as page:
+        page.write(" word" * 2400)
+    protocol = load_protocol(tmp_path)
+    assert protocol.fill("{minutes}") == str(short + 10)
+    assert facts(protocol)[0] == f"It takes about {short + 10} minutes."
 
 
 def test_init_never_overwrites_and_check_lists_what_is_missing(tmp_path):
