@@ -183,6 +183,6 @@ FLAGS = {
     "comprehension": "Needed three or more tries at a comprehension check",
     "no_movement": "Barely moved the ship",
     "low_frame_rate": "Played under 30 frames a second",
-    "hidden_tab": "Left the tab during a task",
+    "hidden_tab": "Left the tab during a task, or opened Help in mid-flight",
     "skipped_record": "The browser sent a trial that could not be read",
 }
