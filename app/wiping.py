@@ -53,11 +53,12 @@ def _wipe_pages(
 ) -> None:
     def hold_still() -> bool:
         """With the write lock taken and the whole log in the file, nobody else can change the file."""
-        if _checkpoint(checkpointer, "PASSIVE"):  # most of it, while others still write
-            writer.execute("BEGIN IMMEDIATE")
-            if _checkpoint(checkpointer, "PASSIVE"):
-                return True
-            writer.execute("ROLLBACK")
+        # The lock comes first: until SQLite 3.51.3, a checkpoint that races a commit can lose that commit
+        # (https://sqlite.org/wal.html#the_wal_reset_bug).
+        writer.execute("BEGIN IMMEDIATE")
+        if _checkpoint(checkpointer, "PASSIVE"):
+            return True
+        writer.execute("ROLLBACK")
         return False
 
     # Leftovers never move to another page, so the long search for them needs no lock.

@@ -11,6 +11,7 @@ from random import Random
 
 import pytest
 
+from app import wiping
 from app.wiping import MARK_AS_WIPEABLE, SECURE_DELETE
 
 PEOPLE = 40
@@ -78,6 +79,24 @@ def test_nothing_is_left_of_deleted_rows_and_the_rest_is_whole(tmp_path, pragmas
             churn(database, rng, people, 500)  # it must not write back pages that it cached before
             assert people_in_files(path) == set(people)
     assert missed_by_sqlite, "this no longer tests anything"
+
+
+def test_no_commit_can_race_a_checkpoint(tmp_path, monkeypatch):
+    """The race is too rare to provoke here. A truncating checkpoint takes the write lock by itself."""
+    checkpoint, modes = wiping._checkpoint, []
+
+    def try_to_write_first(connection, mode):
+        modes.append(mode)
+        if mode != "TRUNCATE":
+            with pytest.raises(sqlite3.OperationalError, match="locked"):
+                database.execute("DELETE FROM rows")
+        return checkpoint(connection, mode)
+
+    monkeypatch.setattr(wiping, "_checkpoint", try_to_write_first)
+    pragmas = (MARK_AS_WIPEABLE, "PRAGMA journal_mode=WAL", "PRAGMA busy_timeout=0")
+    with closing(connect(path := tmp_path / "file", *pragmas)) as database:
+        wiping.wipe(path)
+    assert "PASSIVE" in modes
 
 
 def keep_writing(path, stop, written):
