@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import Connection, delete, exc, func, select
+from sqlalchemy import Connection, delete, exc, func, insert, select
 
 from app.backups import back_up, backups_folder, backups_lock, copy_sqlite
 from app.database import file_engine, snapshot
@@ -15,7 +15,7 @@ from app.management import log
 from app.migrating import migrate
 from app.mirroring import mirror, runs_that_differ, runs_that_moved
 from app.protocols import adopt_folder
-from app.tables import Account, Claim, Erasure, Run, SignIn, Study, db
+from app.tables import Account, Claim, Erasure, Identity, Run, SignIn, Study, db
 
 
 def restore(backup: Path, discard_newer: bool = False) -> Path:
@@ -36,9 +36,7 @@ def restore(backup: Path, discard_newer: bool = False) -> Path:
                     _refuse_loss(source, target)
                 with file_engine(replaced).begin() as saved:
                     mirror(target, saved, moved := runs_that_moved(saved, target))
-                erased = ledger()
-                for erasable in (Run, Claim):
-                    source.execute(delete(erasable).where(erasable.pseudonym.in_(erased)))
+                _repeat_erasures(target, source)
                 kept = [Erasure.__table__, SignIn.__table__]
                 if target.scalar(select(Account.password_hash)):
                     kept.append(Account.__table__)  # the old password may have been changed for a reason
@@ -72,6 +70,19 @@ def _hold_writers(connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     else:
         connection.exec_driver_sql(f"LOCK TABLE {', '.join(db.metadata.tables)} IN EXCLUSIVE MODE")
+
+
+def _repeat_erasures(current: Connection, backup: Connection) -> None:
+    """Those who were erased since stay erased, and so they must keep their claims to pay too."""
+    erased = ledger()
+    for erasable in (Run, Claim):
+        backup.execute(delete(erasable).where(erasable.pseudonym.in_(erased)))
+    payable = {
+        row for table in (Identity, Claim) for row in backup.execute(select(table.recruiter, table.person_id))
+    }
+    for claim in current.execute(select(Claim)):
+        if (claim.recruiter, claim.person_id) not in payable:
+            backup.execute(insert(Claim), claim._asdict())
 
 
 def _refuse_loss(backup: Connection, current: Connection) -> None:

@@ -17,7 +17,8 @@ from app.backups import back_up, backups_lock
 from app.erasure import erase_runs
 from app.errors import WaryError
 from app.factory import create_app
-from app.management import account, log
+from app.management import account, log, withdrawal
+from app.management.payees import payees
 from app.restoring import restore
 from app.tables import Erasure, Record, Run, db
 from tests.studies import GAME, exported, finish, join, prolific, step_records, write_folder
@@ -262,6 +263,20 @@ def test_erased_data_are_in_no_file_and_no_restore_revives_them(either_database,
 
     assert files_holding("KEEPME") and not files_holding("ERASEME")
     assert gone.post("open").status_code == 410
+
+
+def test_a_restore_costs_nobody_who_has_withdrawn_since_their_pay(either_database, make_study):
+    app = make_study()
+    early, late = (join(app, prolific(name)) for name in ("early", "late"))
+    for visitor in (early, late):
+        finish(app, visitor)
+    with app.app_context():
+        withdrawal.erase(early.pseudonym, keep_pay=True)
+        backup = back_up()
+        withdrawal.erase(late.pseudonym, keep_pay=True)
+        owed = payees()
+        restore(backup)
+        assert payees() == owed and len(owed) == 2
 
 
 def test_a_backup_made_before_the_files_are_scrubbed_is_scrubbed_too(make_study, monkeypatch):
