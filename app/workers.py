@@ -55,9 +55,9 @@ class Worker(ThreadWorker):
             waiting = select.poll()
             for source in (conn.sock, self._stopped):
                 waiting.register(source, select.POLLIN)
-            while (
-                not conn.parser.unreader.buf.getvalue() and waiting.poll(1000 * STAY_SECONDS) and self.alive
-            ):
+            while not conn.parser.unreader.buf.getvalue() and waiting.poll(1000 * STAY_SECONDS):
+                if not (self.alive and self.is_parent_alive()):
+                    break
                 if not super().handle(conn):
                     return False
             return True

@@ -9,6 +9,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 
+import httpx
 import pytest
 from sqlalchemy import update
 
@@ -18,7 +19,7 @@ from app.proxying import behind_proxy
 from app.simulation.visitor import Visitor
 from app.tables import Run, db
 from app.workers import STAYING_THREADS
-from tests.servers import ROOT, WARY, Served, client_for
+from tests.servers import ROOT, WARY, Served, client_for, wait_until
 from tests.studies import GAME, finish, join, prolific, step_records, write_folder
 
 FORWARDED = {
@@ -85,6 +86,19 @@ def test_a_thread_that_stays_with_a_connection_lets_its_worker_stop(make_study, 
         server.process.send_signal(stop)
         assert server.process.wait() == 0
         assert not server.log
+
+
+def test_a_busy_connection_does_not_keep_a_worker_whose_master_was_killed(make_study):
+    def is_refused():
+        try:
+            client.get("nothing")
+        except httpx.TransportError:
+            return True
+
+    with Served(make_study().config["STUDY_FOLDER"]) as server, server.client() as client:
+        assert not is_refused()
+        server.process.kill()
+        wait_until(is_refused, 30)
 
 
 def test_an_upload_cut_short_is_asked_for_again_and_not_called_malformed(running):
