@@ -13,6 +13,7 @@ from app.study.protocol import NO_CONDITION, AnyStep, Protocol, StepPlan, step_k
 from app.study.schema import Details, StepEntry, StudyFile
 
 STUDY_FILE = "study.toml"
+WORDS_A_MINUTE = 240
 
 
 def require_study(folder: Path) -> None:
@@ -32,11 +33,13 @@ def load_protocol(folder: Path) -> Protocol:
     conditions = {name: _condition(name, file, plans, folder) for name in file.conditions}
     conditions = conditions or {NO_CONDITION: plans}
     _keep_columns_apart(list(conditions.values()))
+    consent, debrief = (read_text(folder / page) for page in ("consent.md", "debrief.md"))
     return Protocol(
         details=Details(**{key: getattr(file, key) for key in Details.model_fields}),
-        consent=read_text(folder / "consent.md"),
-        debrief=read_text(folder / "debrief.md"),
+        consent=consent,
+        debrief=debrief,
         conditions=conditions,
+        reading_minutes=len(f"{consent} {debrief}".split()) / WORDS_A_MINUTE,
     )
 
 

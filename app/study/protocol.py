@@ -15,7 +15,6 @@ from app.tasks import task_steps
 
 AnyStep = Step[Any, Any]
 NO_CONDITION = ""
-WORDS_A_MINUTE = 240
 
 
 @cache
@@ -55,6 +54,7 @@ class Protocol(BaseModel):
     consent: str
     debrief: str
     conditions: dict[str, list[StepPlan]]
+    reading_minutes: float = 0  # of those two pages. Stored, since people consented to the total
 
     @cached_property
     def id(self) -> str:
@@ -72,7 +72,7 @@ class Protocol(BaseModel):
     @property
     def minutes_with_reading(self) -> float:
         """What people are told and paid for."""
-        return self.minutes + len(f"{self.consent} {self.debrief}".split()) / WORDS_A_MINUTE
+        return self.minutes + self.reading_minutes
 
     def plans(self, cell: Cell) -> list[StepPlan]:
         by_name = {plan.name: plan for plan in self.conditions[cell.condition]}

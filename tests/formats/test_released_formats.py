@@ -1,6 +1,7 @@
 """What any release wrote must open, whole, in this one. Never edit these folders: add one with record.py."""
 
 import csv
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -34,6 +35,14 @@ def test_its_database_exports_all_that_it_did_then(release, tmp_path):
             if old.get("status") == "in_progress":
                 old["status"] = new["status"] if new["status"] == "abandoned" else old["status"]  # with time
             assert old.items() <= new.items()
+
+
+def test_its_consent_pages_still_say_what_people_agreed_to(release, tmp_path):
+    exported(opened(release, tmp_path), tmp_path / "export")
+    then, now = (json.loads((folder / "export/study.json").read_bytes()) for folder in (release, tmp_path))
+    assert then["protocols"]
+    for version, protocol in then["protocols"].items():
+        assert now["protocols"][version]["consent"] == protocol["consent"]
 
 
 def test_a_person_in_mid_game_can_go_on(release, tmp_path):
