@@ -88,9 +88,13 @@ def test_a_certain_stop_costs_nothing_however_certain():
 def test_a_changed_likelihood_is_not_fitted_by_the_old_total():
     trials = balloons([(0, 0), (3, 1), (5, 0)], max_pumps=12)
     model = trials.model("pessimism")
-    halved = replace(model, log_likelihood=lambda values, data: model.log_likelihood(values, data) / 2)
+    shifted = replace(
+        model,
+        parameters=(*model.parameters, inference.Parameter("shift", "Nothing at its typical value")),
+        log_likelihood=lambda v, data: model.log_likelihood(v | {"bias": v["bias"] + v["shift"]}, data),
+    )
     with pytest.raises(WaryError, match="`total` is not the sum"):
-        inference.fit(halved, trials.people(model))
+        inference.fit(shifted, trials.people(model))
 
 
 def test_long_balloons_hold_the_population_s_beliefs_but_not_each_person_s():
