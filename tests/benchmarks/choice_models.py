@@ -11,11 +11,13 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from analysis.recovery import simulate
 
 REAL = Path(__file__).resolve().parents[3] / "shared" / "reference" / "bart" / "ds000030_balloons.csv"
+HBAYESDM = {"participant": "subjID", "trial": "trial", "pumps": "pumps", "burst": "explosion"}
 STUDIES = {"paper": "bart", "probe": "bart", "blocks": "free-choice"}
 
 
@@ -62,17 +64,28 @@ def real(folder, _):
     fitted(folder, REAL, "--task", "bart", "--max-pumps", 12)
 
 
-def long(folder, _):
+def aiming(people):
+    """No model's people: each aims near a number of their own, about 39 on average."""
+    rng, shape = np.random.default_rng(1), (people, 30)
+    aim = rng.gamma(6, 6.5, (people, 1)) * rng.lognormal(0, rng.uniform(0.2, 0.6, (people, 1)), shape)
+    aim, limit = aim.round().astype(int).clip(1, 127), rng.integers(1, 129, shape)
+    columns = [*np.indices(shape) + 1, np.minimum(aim, limit), (aim >= limit).astype(int)]
+    return pd.DataFrame({name: column.ravel() for name, column in zip(HBAYESDM, columns, strict=True)})
+
+
+def long(folder, case):
     """1,500 people with balloons of 128 pumps, in hBayesDM's layout."""
-    trials, truth = simulate("bart", 1500, design="classic", seed=0)
-    names = {"participant": "subjID", "trial": "trial", "pumps": "pumps", "burst": "explosion"}
-    trials[list(names)].rename(columns=names).to_csv(folder / "long.txt", sep="\t", index=False)
+    source = case.removeprefix("long-")
+    trials, truth = (aiming(1500), {}) if source == "aiming" else simulate("bart", 1500, source, "classic", 1)
+    trials[list(HBAYESDM)].rename(columns=HBAYESDM).to_csv(folder / "long.txt", sep="\t", index=False)
     people = fitted(folder, folder / "long.txt", "--task", "bart", "--max-pumps", 128)
-    print(f"  r for w: {people.w.corr(truth.w):.2f}")
+    if "w" in truth:
+        print(f"  r for w: {people.w.corr(truth.w):.2f}")
 
 
 if __name__ == "__main__":
-    cases = dict.fromkeys(STUDIES, study) | {"real": real, "long": long}
+    cases = dict.fromkeys(STUDIES, study) | {"real": real}
+    cases |= {f"long-{source}": long for source in ("aiming", "pessimism", "ewmv")}
     for name in sys.argv[1:] or cases:
         print(name, flush=True)
         with tempfile.TemporaryDirectory() as scratch:
