@@ -20,20 +20,24 @@ class MeanVariance(Rule):
 
     def log_likelihood(self, values: Values, data: Data) -> Any:
         terms, last = _terms(values, data), data["last_rung"]
-        pumps, held = last + 1 - data["stopped"], jax.lax.stop_gradient(terms)
-
-        def up(sums: tuple[Any, ...], rung: Any) -> tuple[tuple[Any, ...], None]:
-            """The log chance of pumping so far, and its slope in each term: one pass, with nothing stored."""
-            log_chance, slope = (
-                jnp.where(rung < pumps, part, 0) for part in log_logistic_and_slope(_after(rung, held))
-            )
-            parts = (log_chance, slope, slope * rung, slope * rung * rung)
-            return tuple(total + part for total, part in zip(sums, parts, strict=True)), None
-
-        went_on, *slopes = jax.lax.scan(up, (jnp.zeros(len(last)),) * 4, 1.0 * self.ladders.rung)[0]
+        held = jax.lax.stop_gradient(terms)
+        # One balloon at a time, so that the people evaluated side by side fill whole vector registers.
+        went_on, *slopes = jax.lax.map(_pumping, (held, last + 1 - data["stopped"]))
         # This adds zero, but gives JAX the gradient.
         went_on += sum(slope * (term - same) for slope, term, same in zip(slopes, terms, held, strict=True))
         return went_on + jnp.where(data["stopped"], log_logistic(-_after(last, terms)), 0)
+
+
+def _pumping(balloon: tuple[Any, Any]) -> tuple[Any, ...]:
+    """The log chance of a balloon's pumps, and its slope in each term: one pass, with nothing stored."""
+    terms, pumps = balloon
+
+    def up(rung: Any, sums: tuple[Any, ...]) -> tuple[Any, ...]:
+        log_chance, slope = log_logistic_and_slope(_after(rung, terms))
+        parts = (log_chance, slope, slope * rung, slope * rung * rung)
+        return tuple(total + part for total, part in zip(sums, parts, strict=True))
+
+    return jax.lax.fori_loop(0, pumps, up, (jnp.zeros(()),) * 4)
 
 
 def _terms(values: Values, history: Data) -> tuple[Any, Any, Any]:
