@@ -150,6 +150,8 @@ def pls_loadings(items: pd.Series, outcomes: pd.Series) -> Figure:
     right.barh(outcomes.index, outcomes, 0.6, color=TEAL)
     right.axvline(0, color=GREY, linewidth=0.7)
     right.set(title="Task measures")
+    right.locator_params(axis="x", nbins=2)
+    right.xaxis.set_major_formatter("{x:g}")
     right.invert_yaxis()
     return figure
 
