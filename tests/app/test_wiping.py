@@ -108,13 +108,15 @@ def keep_writing(path, stop, written):
 
 
 def test_a_file_is_wiped_while_another_process_writes_to_it(tmp_path):
-    processes = multiprocessing.get_context("fork")
+    processes = multiprocessing.get_context("spawn")
     stop, written = processes.Event(), processes.Value("i")
     for name in ("file", "twin"):
         with closing(connect(tmp_path / name, MARK_AS_WIPEABLE, "PRAGMA journal_mode=WAL")) as database:
             churn(database, Random(0), range(PEOPLE), 3000)
     writer = processes.Process(target=keep_writing, args=(path := tmp_path / "file", stop, written))
     writer.start()
+    while writer.is_alive() and not written.value:
+        writer.join(0.05)
     with closing(connect(path)) as database, closing(connect(tmp_path / "twin")) as twin:
         try:
             for person in range(10):
