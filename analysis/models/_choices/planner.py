@@ -109,7 +109,7 @@ def _beliefs(ladders: Ladders) -> tuple[Parameter, ...]:
         return (ODDS,)
     if ladders.shows_size:
         return ODDS_BESIDE_SIZE, SIZE
-    # Both only move one stopping point, as λ does. Left free, they also give the group false peaks.
+    # Both only move one stopping point, as λ does, and a group free in all three mixes far too slowly.
     return ODDS.held(), SIZE.held()
 
 
