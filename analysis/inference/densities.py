@@ -1,6 +1,7 @@
 """Densities whose library versions are too slow for an inner loop."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -20,39 +21,17 @@ def counts_log_density(log_odds: Any, yes: Any, no: Any) -> Any:
     return (yes + no) * log_logistic(margin) - jnp.where(likely, no, yes) * margin
 
 
-@jax.custom_jvp
-def log_logistic(x: Any) -> Any:
-    """log(1 / (1 + e⁻ˣ)), to within 1e-7."""
-    return log_logistic_and_slope(x)[0]
-
-
-@log_logistic.defjvp
-def _log_logistic_jvp(primals: tuple[Any], tangents: tuple[Any]) -> tuple[Any, Any]:
-    value, slope = log_logistic_and_slope(*primals)
-    return value, slope * tangents[0]
-
-
 def log_logistic_and_slope(x: Any) -> tuple[Any, Any]:
+    """log(1 / (1 + e⁻ˣ)), to within 1e-7."""
     small = jnp.exp(-abs(x))  # One exponential serves both.
     return jnp.minimum(x, 0) - jnp.log(1 + small), jnp.where(x > 0, small, 1) / (1 + small)
 
 
-@jax.custom_jvp
-def log_gamma(x: Any) -> Any:
+def _log_gamma_and_slope(x: Any) -> tuple[Any, Any]:
     """log Γ(x) for x in (0, 1e9), several times faster than `gammaln`.
 
     The argument is shifted up by three, where Stirling's series is good to 3e-7.
     """
-    return _log_gamma_and_slope(x)[0]
-
-
-@log_gamma.defjvp
-def _log_gamma_jvp(primals: tuple[Any], tangents: tuple[Any]) -> tuple[Any, Any]:
-    value, slope = _log_gamma_and_slope(*primals)
-    return value, slope * tangents[0]
-
-
-def _log_gamma_and_slope(x: Any) -> tuple[Any, Any]:
     shifted, rising = x + 3, x * (x + 1) * (x + 2)
     both = 1 / (shifted * rising)  # One division serves for two.
     inverse, log = both * rising, jnp.log(shifted)
@@ -63,3 +42,19 @@ def _log_gamma_and_slope(x: Any) -> tuple[Any, Any]:
         value - jnp.log(rising) + math.log(2 * math.pi) / 2,
         slope - (3 * x * (x + 2) + 2) * both * shifted,
     )
+
+
+def _differentiable(value_and_slope: Callable[[Any], tuple[Any, Any]]) -> Callable[[Any], Any]:
+    """The value alone, for which JAX uses the slope that came with it."""
+    function: Any = jax.custom_jvp(lambda x: value_and_slope(x)[0])
+
+    @function.defjvp
+    def _(primals: tuple[Any], tangents: tuple[Any]) -> tuple[Any, Any]:
+        value, slope = value_and_slope(*primals)
+        return value, slope * tangents[0]
+
+    return function
+
+
+log_logistic = _differentiable(log_logistic_and_slope)
+log_gamma = _differentiable(_log_gamma_and_slope)
