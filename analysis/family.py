@@ -47,6 +47,21 @@ class Curve:
 
 
 @dataclass(frozen=True)
+class Statistic:
+    """A summary of everyone's play, which games simulated from a fit should reproduce.
+
+    A large study shows up every small flaw, so `tolerance` says how large a gap would matter.
+    """
+
+    name: str  # as listed in `misfit`
+    title: str
+    x_label: str
+    y_label: str
+    values: pd.Series  # indexed by x: numbers or words
+    tolerance: float
+
+
+@dataclass(frozen=True)
 class Check:
     """Something that should be true of people who understood the task. It holds if `low` is above zero."""
 
@@ -123,9 +138,22 @@ class Family(ABC):
         """`people` has a row for each participant, with all their parameters and measures."""
         return []
 
+    # Predictive checks
+
+    def statistics(self, trials: pd.DataFrame) -> list[Statistic]:
+        """Of the real trials, and of up to 200 simulated copies, so keep it quick."""
+        return []
+
+    def replayed(self, trials: pd.DataFrame, responses: Mapping[str, np.ndarray]) -> pd.DataFrame:
+        """These trials with the responses of a model's `simulate`, whose rows are in `people`'s order."""
+        by_person = trials.groupby("participant", sort=False)
+        place = by_person.ngroup().to_numpy(), by_person.cumcount().to_numpy()
+        return trials.assign(**{name: values[place] for name, values in responses.items()})
+
     # Relating to symptoms. Measures that the fitted model lacks are passed over.
 
     outcomes: ClassVar[Sequence[str]] = ()
+    published_model: ClassVar[str | None] = None  # a paper's own, reported beside the default
     covariates: ClassVar[Sequence[str]] = ()  # columns of the participants table, besides age and sex
     pls_outcomes: ClassVar[Sequence[str]] = ()
 

@@ -86,6 +86,9 @@ class Model:
     `log_likelihood` gives one number for each entry of `data["observed"]`. `derived` gives further
     quantities by name: scalars are reported like parameters, and arrays as posterior means. `total` is
     optional: a quicker way to terms that add up to the observed log-likelihoods' sum, such as from counts.
+
+    `simulate` plays whole games again, in NumPy. It is given the values and data of many games at once, with
+    games along the first axis, and returns the task's responses by name, each as (game, trial).
     """
 
     name: str
@@ -94,6 +97,7 @@ class Model:
     derived: Callable[[Values, Data], Mapping[str, Any]] | None = None
     description: str = ""
     total: Callable[[Values, Data], Any] | None = None
+    simulate: Callable[[Values, Data, np.random.Generator], Mapping[str, Any]] | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "parameters", tuple(self.parameters))

@@ -84,6 +84,7 @@ class Asteroids(Family):
     columns = (*reading.TRIAL_COLUMNS, *reading.SAMPLE_COLUMNS)
 
     outcomes = ("tau_safe", "tau_danger", "threat_bias", "mean_safety", "mean_uncertainty")
+    published_model = "leaky-beta-sticky"
     covariates = ("control_score",)
     pls_outcomes = (*learning.RULES[learning.DEFAULT].parameters, "mean_safety", "mean_uncertainty")
 
