@@ -5,11 +5,11 @@ from pathlib import Path
 
 from flask_migrate import Migrate
 
+from app.db.tables import db
 from app.factory import create_app
-from app.logs import keep_logs_private
 from app.paths import MIGRATIONS
-from app.proxying import behind_proxy
-from app.tables import db
+from app.web.logs import keep_logs_private
+from app.web.proxy import behind_proxy
 
 keep_logs_private()
 app = create_app(Path(os.environ.get("WARY_STUDY", ".")))

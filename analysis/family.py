@@ -17,8 +17,8 @@ from scipy import special
 from analysis.inference import Data, Fit, Model
 from analysis.population import Spread
 from app.errors import WaryError
-from app.reading import Table
 from app.steps import Player, Step
+from app.tabular import Table
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from flask import Flask
 
-from app import assets, console, health, participant, responses
-from app.opening import open_database
+from app import console, participant
+from app.management.startup import open_database
 from app.participant import shortcut, withdrawal
 from app.paths import TEMPLATES
 from app.study.loading import require_study
+from app.web import assets, health, responses
 
 MAX_BODY_BYTES = 256 * 1024
 

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 
 from alembic import context
 
-from app.tables import db
+from app.db.tables import db
 
 given = context.config.attributes.get("connection")
 with nullcontext(given) if given else db.engine.connect() as connection:

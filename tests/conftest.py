@@ -39,9 +39,9 @@ def either_database(request):
 @pytest.fixture
 def make_study(tmp_path):
     """make_study(steps, status="live", **keys of study.toml) gives an application with a fresh database."""
+    from app.db.tables import db
     from app.factory import create_app
-    from app.protocols import current_protocol
-    from app.tables import db
+    from app.management.edits import current_protocol
     from tests.studies import GAME, set_status, write_folder
 
     apps, numbers = [], itertools.count(1)

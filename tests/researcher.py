@@ -11,9 +11,9 @@ from click.testing import CliRunner
 from sqlalchemy import update
 
 from app.cli import main
+from app.db.tables import Run, db
 from app.management import account, jobs
 from app.simulation.playing import in_process_client
-from app.tables import Run, db
 from tests.studies import finish, join, prolific
 
 PASSWORD = "three quiet balloons"

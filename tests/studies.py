@@ -3,10 +3,10 @@
 import csv
 import json
 
-from app.database import lock_study
+from app.db.connections import lock_study
+from app.db.tables import db
 from app.simulation.playing import in_process_client, records_of, run_of
 from app.simulation.visitor import Visitor
-from app.tables import db
 
 DETAILS = {
     "title": "Test study",
@@ -79,7 +79,7 @@ def plain_player(step):
 
 def step_records(app, visitor, player_for=plain_player):
     """Every record of the visitor's current step, unsent."""
-    from app.runs import step_of
+    from app.db.runs import step_of
 
     with app.app_context():
         step = step_of(run_of(visitor), visitor.link["step"])

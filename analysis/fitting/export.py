@@ -5,7 +5,7 @@ from pathlib import Path
 
 from analysis.models import families, family
 from app.errors import WaryError
-from app.reading import Table, read_table
+from app.tabular import Table, read_table
 
 PARTICIPANTS = "description-participants_data.csv"
 UNFINISHED = {"screened_out": "screened out"}

@@ -15,8 +15,8 @@ from analysis import models, plotting
 from analysis.fitting.plots import behaviour_figure
 from analysis.inference import Accuracy
 from app.errors import WaryError
-from app.reading.table import unguarded
-from app.writing import write_frame
+from app.tabular.safe_csv import write_frame
+from app.tabular.table import unguarded
 
 TABLES = ("parameters", "group", "effects", "latents", "curves", "checks", "excluded")
 TEXT_COLUMNS = ("participant", "reason", "covariate", "panel")

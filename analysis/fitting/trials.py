@@ -14,8 +14,8 @@ from analysis.family import Family
 from analysis.fitting.export import Export
 from analysis.inference import Data, Model
 from app.errors import WaryError
-from app.reading import Table, read_table
-from app.reading.header import listed
+from app.tabular import Table, read_table
+from app.tabular.header import listed
 
 SIMULATED = "SIMULATED DATA"
 ID_COLUMNS = ("subjID", "subjectID", "subject_id", "participant_id", "subject")

@@ -10,8 +10,8 @@ from analysis.family import Check, Curve, Measure
 from analysis.models._choices.ladder_family import MEASURES, LadderFamily
 from analysis.models._choices.ladders import MAX_KINDS, Ladders
 from app.errors import WaryError
-from app.reading import Table
 from app.steps import Json
+from app.tabular import Table
 from app.tasks.predator import MAX_TOKENS, RISKS, TABLE, Predator, predator_ladder
 
 if TYPE_CHECKING:

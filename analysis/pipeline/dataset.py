@@ -23,8 +23,8 @@ from analysis.symptoms import published
 from app.errors import WaryError
 from app.questionnaires.instruments import FACTORS, INSTRUMENTS
 from app.questionnaires.scoring import keyed_items
-from app.reading import column_key
 from app.steps import FLAGS
+from app.tabular import column_key
 
 STAND_IN_PREFIX = "standin_"
 

@@ -12,7 +12,7 @@ from analysis.pipeline.people import join_people, read_people
 from analysis.pipeline.settings import Settings
 from analysis.symptoms.formulas import own_regressions
 from app.errors import WaryError
-from app.reading import read_table
+from app.tabular import read_table
 
 
 def load_dataset(

@@ -8,8 +8,8 @@ import pandas as pd
 
 from analysis.fitting.trials import ID_COLUMNS
 from app.errors import WaryError
-from app.reading import Table, read_table
-from app.reading.header import listed
+from app.tabular import Table, read_table
+from app.tabular.header import listed
 
 OWN_PREFIX = "people_"
 

@@ -9,10 +9,10 @@ from analysis.models import task_names
 from analysis.symptoms.formulas import columns_of
 from analysis.symptoms.stopping import StoppingRule
 from app.errors import WaryError
-from app.reading import column_key
+from app.settings.files import read_toml
+from app.settings.mistakes import suggestion, validated
 from app.steps import FLAGS, Schema
-from app.study.loading import read_toml
-from app.study.mistakes import suggestion, validated
+from app.tabular import column_key
 
 ColumnName = Annotated[str, AfterValidator(column_key)]
 

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from analysis.fitting.trials import SIMULATED
 from analysis.plotting import AMBER, house_style, render
-from app.writing import write_frame
+from app.tabular.safe_csv import write_frame
 
 FIGURES, TABLES, REPORT = "figures", "tables", "report.html"
 

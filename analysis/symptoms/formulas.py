@@ -12,7 +12,7 @@ from formulaic.parser.types import Factor
 
 from analysis.symptoms.design import Regression, Term
 from app.errors import WaryError
-from app.reading import column_key
+from app.tabular import column_key
 
 OWN = "own"
 LONGEST = 1000

@@ -6,7 +6,7 @@ import click
 
 
 def _with_slash(_context: click.Context, _option: click.Parameter, url: str) -> str:
-    from app.proxying import public_address
+    from app.web.proxy import public_address
 
     return public_address(url)
 

@@ -19,8 +19,8 @@ def opened(study: Path) -> Iterator["Flask"]:
     """The study's application, with its database open."""
     from sqlalchemy import exc
 
+    from app.db.tables import db
     from app.factory import create_app
-    from app.tables import db
 
     try:
         app = create_app(study)

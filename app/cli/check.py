@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 @study_argument
 def command(study: Path) -> None:
     """Say what stands between a study and going live."""
+    from app.management.readiness import facts, problems
     from app.study.loading import load_protocol
-    from app.study.readiness import facts, problems
 
     protocol = load_protocol(study)
     click.echo("\n".join([protocol.details.title, *facts(protocol), ""]))
@@ -29,8 +29,8 @@ def _broken_promises(study: Path, protocol: "Protocol") -> list[str]:
 
     if not has_database(study):  # and checking must not make one
         return []
-    from app.database import the_study
-    from app.protocols import broken_promises
+    from app.db.connections import the_study
+    from app.management.edits import broken_promises
 
     with opened(study):
         return broken_promises(protocol, the_study())

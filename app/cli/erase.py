@@ -17,10 +17,10 @@ def command(study: Path, person: str, keep_id: bool | None, yes: bool) -> None:
 
     PERSON is a pseudonym, a recruiter's ID, or a resume or receipt code.
     """
+    from app.db.tables import Claim
     from app.errors import WaryError
-    from app.management.payees import is_unpaid
     from app.management.withdrawal import erase, find_person
-    from app.tables import Claim
+    from app.payments.payees import is_unpaid
 
     with opened(study):
         found = find_person(person)

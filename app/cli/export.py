@@ -15,10 +15,10 @@ from app.cli._study import FOLDER, opened, study_argument
 @click.option("--last-run", type=int, hidden=True)  # for the console's jobs
 def command(study: Path, out: Path, last_run: int | None, **options: bool) -> None:
     """Write the study's data as a Psych-DS dataset with a codebook."""
+    from app.db import log
+    from app.db.tables import db
     from app.export import ExportOptions, export_dataset
-    from app.management import log
-    from app.management.formats import counted
-    from app.tables import db
+    from app.tabular.formats import counted
 
     with opened(study):
         summary = export_dataset(out, ExportOptions(**options), last_run=last_run)

@@ -10,8 +10,8 @@ from app.cli._study import opened, study_argument
 @study_argument
 def command(study: Path) -> None:
     """Print the log of exports, erasures, payments and changes."""
-    from app.management import log
-    from app.management.formats import moment
+    from app.db import log
+    from app.tabular.formats import moment
 
     with opened(study):
         echo_columns((moment(e.at), e.origin, e.action, e.detail) for e in reversed(log.entries()))

@@ -20,8 +20,8 @@ def command(study: Path, person: str | None, kind: str | None, status: str | Non
     PERSON is a pseudonym, a recruiter's ID, or a resume or receipt code.
     """
     from app.management import people
-    from app.management.formats import duration, moment
     from app.steps import FLAGS
+    from app.tabular.formats import duration, moment
 
     if flag and flag not in FLAGS:
         raise click.BadParameter(f"it must be one of {', '.join(FLAGS)}.", param_hint="--flag")
@@ -44,9 +44,9 @@ def command(study: Path, person: str | None, kind: str | None, status: str | Non
 
 
 def _show(typed: str) -> None:
+    from app.db.tables import Identity, db
     from app.management import people
-    from app.management.formats import duration, moment
-    from app.tables import Identity, db
+    from app.tabular.formats import duration, moment
 
     run = people.find_run(typed)
     person, identity = people.Person.of(run), db.session.get(Identity, run.id)

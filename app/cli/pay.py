@@ -30,9 +30,10 @@ def command(
     kind: str | None,
 ) -> None:
     """Show who is owed what; make approval and bonus lists."""
-    from app.database import the_study
-    from app.management import batches, payees, people
+    from app.db.connections import the_study
+    from app.management import people
     from app.management.withdrawal import find_person
+    from app.payments import batches, payees
 
     with opened(study):
         for person, held in ((hold, True), (release, False)):
@@ -58,8 +59,9 @@ def command(
 
 
 def _summarise(kind: str | None) -> None:
-    from app.management import batches, payees, people
-    from app.management.formats import counted, moment
+    from app.management import people
+    from app.payments import batches, payees
+    from app.tabular.formats import counted, moment
 
     def total(cents: int) -> str:
         return f"{cents / 100:.2f}" if cents else ""

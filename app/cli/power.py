@@ -146,7 +146,7 @@ def _simulated_reliabilities(
 def _save(curves: "pd.DataFrame", target: float, out: Path) -> None:
     from analysis.plotting import save
     from analysis.report.drawings import power_curves
-    from app.writing import write_frame
+    from app.tabular.safe_csv import write_frame
 
     save(power_curves(curves, target), out / "power")
     write_frame(out / "power.csv", curves)

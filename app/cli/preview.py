@@ -14,8 +14,8 @@ def command(study: Path, url: str) -> None:
 
     The study must be served, and they ask for the console's password.
     """
+    from app.management.edits import current_protocol
     from app.management.launch import previews
-    from app.protocols import current_protocol
 
     with opened(study):
         echo_columns((step.name, step.condition, step.url) for step in previews(url, current_protocol()[1]))

@@ -13,15 +13,15 @@ from app.cli._study import opened, study_argument
 @columns_option
 def command(study: Path, file: Path, columns: dict[str, str]) -> None:
     """Compare Prolific's demographic export with the study's records."""
-    from app.management import prolific
+    from app.payments import reconciliation
 
     with opened(study), file.open("rb") as source:
-        found = prolific.compare(source.read(prolific.MAX_BYTES + 1), file.name, columns)
+        found = reconciliation.compare(source.read(reconciliation.MAX_BYTES + 1), file.name, columns)
     for note in found.notes:
         click.echo(note, err=True)
     click.echo(f"People in the file: {found.submissions}. With a record here: {found.matched}.")
     for problem, mismatches in found.mismatches.items():
-        title, advice = prolific.PROBLEMS[problem]
+        title, advice = reconciliation.PROBLEMS[problem]
         click.secho(f"\n{title} ({len(mismatches)})", bold=True)
         click.echo(advice)
         echo_columns((f"  {one.person_id}", one.pseudonym or "–", one.detail) for one in mismatches)

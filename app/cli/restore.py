@@ -11,7 +11,7 @@ from app.cli._study import opened, study_argument
 @click.option("--discard-newer", is_flag=True, help="Go ahead although later work would be discarded.")
 def command(study: Path, backup: Path, discard_newer: bool) -> None:
     """Replace the database with a backup. Erased people stay erased."""
-    from app.restoring import restore
+    from app.db.restore import restore
 
     with opened(study):
         replaced = restore(backup, discard_newer)

@@ -4,7 +4,7 @@ import click
 
 from app.cli._columns import columns_option
 from app.errors import WaryError
-from app.writing import write_frame
+from app.tabular.safe_csv import write_frame
 
 
 @click.command("score")

@@ -24,17 +24,17 @@ DEMO_FOLDER = Path("wary-demo")
 )
 def command(study: Path | None, port: int, host: str, url: str | None, trust_proxy: bool) -> None:
     """Serve a study. With no folder, a short demo kept in ./wary-demo."""
-    from app.serving import listen, local_address, serve
+    from app.web.server import listen, local_address, serve
 
     listener = listen(host, port)
 
-    from app.database import the_study
-    from app.logs import keep_logs_private
+    from app.db.connections import the_study
     from app.management.account import has_password, password_link
+    from app.management.edits import current_protocol
     from app.participant.entry import recruitment_link
-    from app.protocols import current_protocol
-    from app.proxying import behind_proxy, public_address
     from app.study.scaffold import write_study
+    from app.web.logs import keep_logs_private
+    from app.web.proxy import behind_proxy, public_address
 
     keep_logs_private()
     address = public_address(url) if url else local_address(listener)

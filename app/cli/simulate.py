@@ -51,9 +51,9 @@ def command(
     from rich.progress import track
 
     from app.cli._population import Population
-    from app.protocols import adopt_folder, current_protocol
+    from app.management.edits import adopt_folder, current_protocol
     from app.simulation.playing import in_process_client, simulate_run, simulated_so_far
-    from app.writing import write_frame
+    from app.tabular.safe_csv import write_frame
 
     with opened(study) as app:
         adopt_folder()

@@ -11,11 +11,11 @@ from app.cli._study import opened, study_argument
 @kind_option
 def command(study: Path, kind: str | None) -> None:
     """Show how a study is going: counts, times, pay and flags."""
-    from app.database import the_study
+    from app.db.connections import the_study
     from app.management import launch, people
-    from app.management.formats import duration, money
     from app.management.overview import overview
     from app.steps import FLAGS
+    from app.tabular.formats import duration, money
 
     with opened(study):
         seen, status, readiness = overview(people.kind_to_show(kind)), the_study().status, launch.readiness()

@@ -8,11 +8,11 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import validate_csrf
 from wtforms import ValidationError
 
-from app.database import the_study
+from app.db.connections import the_study
 from app.errors import WaryError
 from app.management import account
-from app.participant.access import sign, signature, unsign
-from app.responses import Refusal
+from app.web.responses import Refusal
+from app.web.signatures import sign, signature, unsign
 
 blueprint = Blueprint("access", __name__)
 

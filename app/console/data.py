@@ -7,11 +7,12 @@ from flask import Blueprint, Response, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 
 from app.console.frame import download
+from app.db import log
+from app.db.tables import db
 from app.errors import WaryError
 from app.export import ExportOptions
-from app.management import jobs, log, people
+from app.management import jobs, people
 from app.management.id_key import id_key
-from app.tables import db
 
 blueprint = Blueprint("data", __name__)
 

@@ -10,14 +10,15 @@ from flask_wtf.csrf import generate_csrf
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from app.console.access import MAX_UPLOAD_BYTES
-from app.database import the_study
+from app.db.connections import the_study
+from app.db.tables import db
 from app.errors import WaryError
-from app.management import formats, people
-from app.protocols import current_protocol
-from app.recruiters import RECRUITERS
-from app.responses import Refusal, refuse
+from app.management import people
+from app.management.edits import current_protocol
+from app.recruiting.platforms import RECRUITERS
 from app.steps import FLAGS
-from app.tables import db
+from app.tabular import formats
+from app.web.responses import Refusal, refuse
 
 
 def attach(blueprint: Blueprint) -> None:

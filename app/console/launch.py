@@ -5,14 +5,14 @@ from urllib.parse import urlsplit
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app.database import study_folder
+from app.db.connections import study_folder
+from app.db.tables import StudyStatus
 from app.management import launch
+from app.management.edits import current_protocol
+from app.management.readiness import facts
 from app.participant.entry import recruitment_link
-from app.protocols import current_protocol
 from app.questionnaires import wording
 from app.questionnaires.instruments import INSTRUMENTS
-from app.study.readiness import facts
-from app.tables import StudyStatus
 
 blueprint = Blueprint("launch", __name__, url_prefix="/launch")
 

@@ -6,12 +6,13 @@ from pathlib import PurePosixPath
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app.assets import has_asset
-from app.management import payees, people, withdrawal
-from app.management.batches import FAILED_CHECKS_TO_REJECT
-from app.runs import entries_of, plans_of, step_of
+from app.db.runs import entries_of, plans_of, step_of
+from app.db.tables import Claim, Identity, db
+from app.management import people, withdrawal
+from app.payments import payees
+from app.payments.batches import FAILED_CHECKS_TO_REJECT
 from app.steps import Json
-from app.tables import Claim, Identity, db
+from app.web.assets import has_asset
 
 blueprint = Blueprint("participants", __name__, url_prefix="/participants")
 PAGE_SIZE = 100

@@ -5,7 +5,8 @@ from flask.typing import ResponseReturnValue
 
 from app.console.frame import download, upload
 from app.errors import WaryError
-from app.management import batches, payees, people, prolific
+from app.management import people
+from app.payments import batches, payees, reconciliation
 
 blueprint = Blueprint("pay", __name__, url_prefix="/pay")
 
@@ -70,10 +71,10 @@ def compare() -> ResponseReturnValue:
     comparison = error = None
     if request.method == "POST":
         try:
-            comparison = prolific.compare(*upload())
+            comparison = reconciliation.compare(*upload())
         except WaryError as refusal:
             error = refusal
     page = render_template(
-        "console/prolific.html", comparison=comparison, error=error, problems=prolific.PROBLEMS
+        "console/prolific.html", comparison=comparison, error=error, problems=reconciliation.PROBLEMS
     )
     return page, 400 if error else 200

@@ -7,13 +7,14 @@ from flask import Blueprint, current_app, render_template, request, url_for
 from itsdangerous import BadData, URLSafeSerializer
 from markupsafe import Markup
 
+from app.db.protocols import stored_protocol
 from app.errors import WaryError
+from app.management.edits import current_protocol
 from app.participant.api import acknowledgement, read_upload
 from app.participant.pages import step_page
 from app.participant.place import BRIEFING_SEQ, Place
-from app.protocols import current_protocol, stored_protocol
-from app.responses import Refusal
 from app.steps import Json
+from app.web.responses import Refusal
 
 blueprint = Blueprint("preview", __name__)
 

@@ -6,14 +6,15 @@ from flask import Blueprint, Response, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from app.console.frame import download, upload
-from app.database import study_folder
+from app.db import log
+from app.db.connections import study_folder
+from app.db.tables import db
 from app.errors import WaryError
-from app.management import launch, log
-from app.protocols import current_protocol
+from app.management import launch
+from app.management.edits import current_protocol
 from app.questionnaires import preview, sheet, wording
 from app.questionnaires.steps import instruments_of
 from app.study.loading import load_protocol
-from app.tables import db
 
 blueprint = Blueprint("wording", __name__, url_prefix="/wording")
 

@@ -12,15 +12,15 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select, true
 
-from app.database import snapshot
+from app.db.connections import snapshot
+from app.db.protocols import stored_protocol
+from app.db.runs import entries_of, plans_of, step_of
+from app.db.tables import Run
 from app.errors import WaryError
 from app.export import description
 from app.export.people import People
 from app.export.sheets import Sheet
-from app.protocols import stored_protocol
-from app.runs import entries_of, plans_of, step_of
 from app.steps import Column
-from app.tables import Run
 
 PARTICIPANTS_FILE = "data/description-participants_data.csv"
 BUFFER_BYTES = 2**18

@@ -9,7 +9,7 @@ from pathlib import Path
 from app.errors import WaryError
 from app.steps import Column, Json
 from app.study.protocol import Protocol
-from app.writing import write_rows
+from app.tabular.safe_csv import write_rows
 
 FORMAT_VERSION = 1
 DESCRIPTION_FILE = "dataset_description.json"

@@ -8,11 +8,11 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from app.protocols import stored_protocol
-from app.runs import status_of
+from app.db.protocols import stored_protocol
+from app.db.runs import status_of
 from app.steps import Column, Json
 from app.study.columns import RUN_COLUMNS
-from app.writing import write_frame
+from app.tabular.safe_csv import write_frame
 
 
 class People:

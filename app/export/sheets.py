@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 from app.steps import Column
 from app.study.columns import PARTICIPANT, STEP
-from app.writing import cell
+from app.tabular.safe_csv import cell
 
 NUMBER_TYPES = {int, float, type(None)}
 TEXT_TYPES = {str, type(None)}

@@ -8,11 +8,11 @@ import time
 from sqlalchemy import delete, select
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from app.database import lock_study
+from app.db import log
+from app.db.connections import lock_study
+from app.db.tables import Account, PasswordAttempt, SignIn, db
 from app.errors import WaryError
-from app.management import log
-from app.participant.access import same_secret, signature
-from app.tables import Account, PasswordAttempt, SignIn, db
+from app.web.signatures import same_secret, signature
 
 SHORTEST_PASSWORD = 10
 LONGEST_PASSWORD = 200

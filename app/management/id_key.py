@@ -5,9 +5,9 @@ from typing import Literal
 
 from sqlalchemy import select
 
-from app.management import log
-from app.management.formats import counted
-from app.tables import Identity, Run, db
+from app.db import log
+from app.db.tables import Identity, Run, db
+from app.tabular.formats import counted
 
 HEADER = ("participant", "kind", "recruiter", "recruiter_id", "submission_id", "recruiter_study_id")
 

@@ -18,12 +18,12 @@ from typing import Literal, get_args
 from filelock import FileLock
 from sqlalchemy import select
 
-from app.database import study_folder
+from app.db import log
+from app.db.connections import study_folder
+from app.db.tables import Erasure, Run, db
 from app.errors import WaryError
 from app.export import ExportOptions
-from app.management import log
 from app.management.supervisor import EXIT_FILE, JOB_FILE, OUTPUT_FILE, SCRATCH
-from app.tables import Erasure, Run, db
 
 Shelf = Literal["downloads", "analyses"]
 State = Literal["running", "done", "failed"]

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from app.database import lock_study, study_folder, the_study
+from app.db import log
+from app.db.connections import lock_study, study_folder, the_study
+from app.db.tables import StudyStatus, db
 from app.errors import WaryError
-from app.management import log
+from app.management.edits import adopt, broken_promises, current_protocol
+from app.management.readiness import problems
 from app.participant.entry import recruitment_link
-from app.participant.exits import Exit, exit_for
-from app.protocols import adopt, broken_promises, current_protocol
-from app.recruiters import RECRUITERS, Arrival, Outcome
+from app.recruiting.exits import Exit, exit_for
+from app.recruiting.platforms import RECRUITERS, Arrival, Outcome
 from app.study.loading import load_protocol
 from app.study.protocol import Protocol
-from app.study.readiness import problems
-from app.tables import StudyStatus, db
 
 STATUSES: dict[StudyStatus, str] = {
     "pilot": "Recruiters' links start nothing. Runs are marked as pilots.",

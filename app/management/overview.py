@@ -6,11 +6,12 @@ from statistics import median
 
 from sqlalchemy import select
 
+from app.db.protocols import stored_protocol
+from app.db.tables import FinishedStep, RunKind, db
+from app.management.edits import current_protocol
 from app.management.people import Person, people
 from app.participant.admission import filled_cells
-from app.protocols import current_protocol, stored_protocol
 from app.study.protocol import Cell, Protocol
-from app.tables import FinishedStep, RunKind, db
 
 TIMED_RUNS = 500  # step durations come from the latest runs
 SLOW = 1.2  # times the expected duration

@@ -7,13 +7,13 @@ from typing import Any
 from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Row, func, or_, select
 
+from app.db import log
+from app.db.codes import tidy_code
+from app.db.protocols import stored_protocol
+from app.db.runs import entries_of, plans_of, status_of, step_of
+from app.db.tables import FinishedStep, Identity, Run, RunKind, db
 from app.errors import WaryError
-from app.management import log
-from app.participant.codes import tidy_code
-from app.protocols import stored_protocol
-from app.runs import entries_of, plans_of, status_of, step_of
 from app.steps import Column
-from app.tables import FinishedStep, Identity, Run, RunKind, db
 
 KINDS: tuple[RunKind, ...] = ("live", "pilot", "simulated")
 STATUSES = {

@@ -2,13 +2,14 @@
 
 from sqlalchemy import or_, select
 
-from app.database import lock_study
-from app.erasure import erase_runs
-from app.management import jobs, log
-from app.management.payees import claim_of, is_unpaid, payees
+from app.db import log
+from app.db.codes import new_pseudonym
+from app.db.connections import lock_study
+from app.db.tables import Claim, Run, db
+from app.management import jobs
+from app.management.erasure import erase_runs
 from app.management.people import find_run, is_named, search_text
-from app.participant.codes import new_pseudonym
-from app.tables import Claim, Run, db
+from app.payments.payees import claim_of, is_unpaid, payees
 
 
 def find_person(typed: str) -> Run | Claim:

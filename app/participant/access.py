@@ -3,39 +3,14 @@
 A page keeps the token it was served with, so its uploads stay with its run whatever the cookie becomes.
 """
 
-import hmac
-
-from flask import current_app, request
+from flask import request
 from sqlalchemy import select
 from werkzeug import Response
 
-from app.tables import Run, db
+from app.db.tables import Run, db
+from app.web.signatures import sign, signature, unsign
 
 COOKIE_DAYS = 30
-
-
-def signature(purpose: str, value: str = "") -> str:
-    return hmac.digest(current_app.config["SECRET_KEY"].encode(), f"{purpose}:{value}".encode(), "sha256")[
-        :16
-    ].hex()
-
-
-def same_secret(given: str, expected: str) -> bool:
-    return hmac.compare_digest(given.encode(), expected.encode())
-
-
-def sign(purpose: str, value: str) -> str:
-    return f"{value}.{signature(purpose, value)}"
-
-
-def unsign(purpose: str, token: str) -> str | None:
-    value = token.rpartition(".")[0]
-    return value if same_secret(token, sign(purpose, value)) else None
-
-
-def fingerprint(recruiter: str, person_id: str) -> str:
-    """Recognises an ID without holding it."""
-    return signature("person", f"{recruiter}:{person_id}")
 
 
 def run_token(run: Run) -> str:

@@ -9,15 +9,15 @@ from itsdangerous import BadData, URLSafeTimedSerializer
 from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 
-from app.participant.codes import new_code, new_pseudonym
+from app.db.codes import new_code, new_pseudonym
+from app.db.protocols import stored_protocol
+from app.db.runs import is_abandoned, step_of
+from app.db.tables import Identity, Run, RunKind, Study, db
 from app.participant.place import Place
-from app.protocols import stored_protocol
-from app.recruiters import RECRUITERS, Arrival
-from app.responses import Refusal
-from app.runs import is_abandoned, step_of
+from app.recruiting.platforms import RECRUITERS, Arrival
 from app.study.protocol import Cell
 from app.study.schema import Details
-from app.tables import Identity, Run, RunKind, Study, db
+from app.web.responses import Refusal
 
 TICKET_SECONDS = 86400
 NOT_LIVE = {

@@ -3,14 +3,14 @@
 from flask import Blueprint, render_template, request
 from pydantic import Field, ValidationError
 
-from app.database import the_study
+from app.db.connections import the_study
+from app.db.tables import db
 from app.participant import recording
-from app.participant.access import unsign
 from app.participant.place import Numbered, Place, explain
 from app.participant.throttle import Throttle
-from app.responses import Refusal
 from app.steps import Json, Schema
-from app.tables import db
+from app.web.responses import Refusal
+from app.web.signatures import unsign
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 MAX_RECORDS = 200

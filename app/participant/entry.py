@@ -6,18 +6,20 @@ from flask import Blueprint, make_response, redirect, render_template, request, 
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
-from app.database import lock_study, the_study
+from app.db.codes import tidy_code
+from app.db.connections import lock_study, the_study
+from app.db.protocols import stored_protocol
+from app.db.tables import Claim, Identity, Payment, Run, RunKind, db
 from app.errors import WaryError
-from app.participant.access import fingerprint, remember, remembered_run, same_secret, signature, unsign
+from app.management.edits import current_protocol
+from app.participant.access import remember, remembered_run
 from app.participant.admission import Ticket, add_run, require_room
-from app.participant.codes import tidy_code
-from app.participant.exits import exit_for
-from app.protocols import current_protocol, stored_protocol
-from app.recruiters import MTURK_PREVIEW, RECRUITERS, Arrival, Outcome, read_link
-from app.responses import Refusal
+from app.recruiting.exits import exit_for
+from app.recruiting.platforms import MTURK_PREVIEW, RECRUITERS, Arrival, Outcome, read_link
 from app.study.protocol import step_kinds
 from app.study.schema import Details
-from app.tables import Claim, Identity, Payment, Run, RunKind, db
+from app.web.responses import Refusal
+from app.web.signatures import fingerprint, same_secret, signature, unsign
 
 blueprint = Blueprint("entry", __name__)
 

@@ -5,15 +5,16 @@ from dataclasses import asdict
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from app.database import the_study
+from app.db.connections import the_study
+from app.db.protocols import stored_protocol
+from app.db.runs import plans_of, step_of
+from app.db.tables import Run
+from app.management.edits import current_protocol
 from app.participant.access import remembered_run, run_token
-from app.participant.exits import exit_of
-from app.protocols import current_protocol, stored_protocol
-from app.responses import Refusal, markdown
-from app.runs import plans_of, step_of
+from app.recruiting.exits import exit_of
 from app.steps import Json
 from app.study.protocol import AnyStep, Protocol
-from app.tables import Run
+from app.web.responses import Refusal, markdown
 
 blueprint = Blueprint("pages", __name__, url_prefix="/run/<pseudonym>")
 

@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import Field, ValidationError
 from pydantic_core import to_json
 
-from app.logs import OWN_LOGGER
-from app.responses import Refusal
 from app.steps import Json, Rejected, Schema
 from app.study.protocol import AnyStep
+from app.web.logs import OWN_LOGGER
+from app.web.responses import Refusal
 
 BRIEFING_SEQ = 0
 MANY_ATTEMPTS = 3

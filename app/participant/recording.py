@@ -7,13 +7,13 @@ from functools import partial
 from pydantic_core import from_json
 from sqlalchemy import bindparam, insert, select, update
 
-from app.database import committer
-from app.driver import Transaction, transaction
+from app.db.connections import committer
+from app.db.driver import Transaction, transaction
+from app.db.runs import RunRow, plans_of, step_of
+from app.db.tables import FinishedStep, Record, Run, db
 from app.participant.place import Numbered, Place
-from app.responses import Refusal
-from app.runs import RunRow, plans_of, step_of
 from app.steps import Json
-from app.tables import FinishedStep, Record, Run, db
+from app.web.responses import Refusal
 
 _READ_RUN = select(*Run.__table__.c[RunRow._fields]).where(Run.pseudonym == bindparam("pseudonym"))
 _ADD_RECORDS = insert(Record)

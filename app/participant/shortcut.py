@@ -8,7 +8,7 @@ from flask import Flask
 from pydantic_core import to_json
 
 from app.participant.api import save
-from app.responses import SAFE_HEADERS
+from app.web.responses import SAFE_HEADERS
 
 PATH = "/api/records"
 HEADERS = [("Content-Type", "application/json"), *SAFE_HEADERS.items()]

@@ -2,7 +2,7 @@
 
 from time import monotonic
 
-from app.responses import Refusal
+from app.web.responses import Refusal
 
 BURST = 2000
 PER_SECOND = 20

@@ -4,13 +4,14 @@ from flask import Blueprint, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import or_, select
 
+from app.db.codes import tidy_code
+from app.db.protocols import stored_protocol
+from app.db.tables import Run, db
+from app.management.edits import current_protocol
 from app.management.withdrawal import erase
 from app.participant.access import remember, remembered_run
-from app.participant.codes import tidy_code
-from app.participant.exits import exit_of
 from app.participant.pages import own_run
-from app.protocols import current_protocol, stored_protocol
-from app.tables import Run, db
+from app.recruiting.exits import exit_of
 
 blueprint = Blueprint("withdrawal", __name__)
 

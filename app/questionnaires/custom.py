@@ -10,9 +10,9 @@ from app.errors import WaryError
 from app.questionnaires.form import LARGEST_NUMBER, Form, Item, ItemType, Section, fingerprint
 from app.questionnaires.instruments import BY_PART, FACTORS, INSTRUMENTS, SCHIZOTYPY
 from app.questionnaires.keys import Key, Scale
+from app.settings.files import read_toml
+from app.settings.mistakes import AT_THE_TOP, matching, validated
 from app.steps import Schema
-from app.study.files import read_toml
-from app.study.mistakes import AT_THE_TOP, matching, validated
 
 FOLDER = "questionnaires"
 NAME = r"^[a-z][a-z0-9_]*$"

@@ -12,8 +12,8 @@ from app.errors import WaryError
 from app.questionnaires import custom, factors, slips
 from app.questionnaires.instruments import INSTRUMENTS, IUS12_GROUPED, SCHIZOTYPY, Instrument
 from app.questionnaires.keys import Key, Scale
-from app.reading import Table, read_table
-from app.reading.header import listed
+from app.tabular import Table, read_table
+from app.tabular.header import listed
 
 KNOWN = (*INSTRUMENTS.values(), SCHIZOTYPY)
 

@@ -11,7 +11,7 @@ from app.errors import WaryError
 from app.questionnaires import published, wording
 from app.questionnaires.drafts import SETTINGS, Cell, Drafts, finish
 from app.questionnaires.instruments import BY_PART, INSTRUMENTS, Instrument
-from app.writing import cell
+from app.tabular.safe_csv import cell
 
 HEADER = ("instrument", "item", "text", "note")
 MAX_BYTES = 5_000_000
@@ -110,7 +110,7 @@ def install(folder: Path, data: bytes, filename: str, columns: dict[str, str] | 
 
 
 def _read(data: bytes, filename: str, columns: dict[str, str] | None) -> Drafts:
-    from app.reading import column_key, read_table
+    from app.tabular import column_key, read_table
 
     table = read_table(data, HEADER[:3], columns, name=filename)
     stems = [column_key(stem) for stem in table.text("instrument")]

@@ -7,15 +7,15 @@ import httpx
 from flask import Flask
 from sqlalchemy import func, select
 
+from app.db.runs import step_of
+from app.db.tables import Run, db
 from app.errors import WaryError
-from app.participant.access import sign
 from app.participant.api import MAX_RECORDS
 from app.participant.place import BRIEFING_SEQ
-from app.runs import step_of
 from app.simulation.visitor import Visitor
 from app.steps import Json, Player
 from app.study.protocol import AnyStep
-from app.tables import Run, db
+from app.web.signatures import sign
 
 
 def in_process_client(app: Flask) -> httpx.Client:

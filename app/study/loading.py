@@ -5,10 +5,10 @@ from itertools import chain, groupby
 from pathlib import Path
 
 from app.errors import WaryError
+from app.settings.files import read_text, read_toml
+from app.settings.mistakes import AT_THE_TOP, suggestion, validated
 from app.steps import Json
 from app.study.columns import RUN_COLUMNS
-from app.study.files import read_text, read_toml
-from app.study.mistakes import AT_THE_TOP, suggestion, validated
 from app.study.protocol import NO_CONDITION, AnyStep, Protocol, StepPlan, step_kinds
 from app.study.schema import Details, StepEntry, StudyFile
 

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, HttpUrl, StringConstraints
 
+from app.settings.mistakes import matching
 from app.steps import Schema
-from app.study.mistakes import matching
 
 Name = Annotated[
     str,

@@ -12,15 +12,17 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import delete, select, text, update
 
-from app import erasure, migrating, mirroring, restoring
-from app.backups import back_up, backups_lock
-from app.erasure import erase_runs
+from app.db import log, mirroring
+from app.db import migrations as migrating
+from app.db import restore as restoring
+from app.db.backups import back_up, backups_lock
+from app.db.restore import restore
+from app.db.tables import Erasure, Record, Run, db
 from app.errors import WaryError
 from app.factory import create_app
-from app.management import account, log, withdrawal
-from app.management.payees import payees
-from app.restoring import restore
-from app.tables import Erasure, Record, Run, db
+from app.management import account, erasure, withdrawal
+from app.management.erasure import erase_runs
+from app.payments.payees import payees
 from tests.studies import GAME, exported, finish, join, prolific, step_records, write_folder
 
 NEXT_MIGRATION = """

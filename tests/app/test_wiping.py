@@ -11,14 +11,14 @@ from random import Random
 
 import pytest
 
-from app import wiping
-from app.wiping import MARK_AS_WIPEABLE, SECURE_DELETE
+from app.db import wiping
+from app.db.wiping import MARK_AS_WIPEABLE, SECURE_DELETE
 
 PEOPLE = 40
 
 
 def wipe(path):
-    subprocess.run([sys.executable, "-m", "app.wiping", path], check=True)
+    subprocess.run([sys.executable, "-m", "app.db.wiping", path], check=True)
 
 
 def people_in_files(path):

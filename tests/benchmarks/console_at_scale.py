@@ -15,13 +15,13 @@ from statistics import median
 
 from sqlalchemy import insert, literal, select
 
+from app.db.codes import new_code, new_pseudonym
+from app.db.runs import plans_of
+from app.db.tables import FinishedStep, Identity, Record, Run, db
 from app.factory import create_app
 from app.management.jobs import WARY
-from app.participant.codes import new_code, new_pseudonym
 from app.questionnaires import sheet
 from app.questionnaires.instruments import INSTRUMENTS
-from app.runs import plans_of
-from app.tables import FinishedStep, Identity, Record, Run, db
 from tests.researcher import filled_in, signed_in
 
 MODELS = 4

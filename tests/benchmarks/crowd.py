@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import func, select
 
-from app.database import lock_study
+from app.db.connections import lock_study
+from app.db.tables import Record, db
 from app.factory import create_app
+from app.management.edits import current_protocol
 from app.participant.access import run_token
 from app.participant.admission import Ticket, add_run
-from app.protocols import current_protocol
-from app.recruiters import Arrival
+from app.recruiting.platforms import Arrival
 from app.simulation.playing import records_of
-from app.tables import Record, db
 from app.tasks.asteroids.records import belt_record
 from tests.studies import set_status, write_folder
 

@@ -19,11 +19,11 @@ from statistics import median
 from sqlalchemy import insert, select, update
 
 from analysis import fitting, recovery
+from app.db.tables import Identity, Run, db
 from app.factory import create_app
 from app.management.jobs import WARY
 from app.questionnaires import sheet
 from app.questionnaires.instruments import INSTRUMENTS
-from app.tables import Identity, Run, db
 from tests.researcher import filled_in, signed_in
 
 TASKS = ("asteroids", "bart", "free-choice")

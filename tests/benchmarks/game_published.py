@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 from werkzeug.serving import make_server
 
 from app.factory import create_app
-from app.protocols import current_protocol
+from app.management.edits import current_protocol
 from tests.browser import hangar
 from tests.browser.chromium import VIEWPORT, launch
 from tests.browser.full_flight import check_export, take_part

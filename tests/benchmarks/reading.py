@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.fitting import load_trials
-from app.reading import read_table
+from app.tabular import read_table
 
 
 def trials(people, rng):

@@ -14,7 +14,7 @@ import pandas as pd
 from app.questionnaires import factors
 from app.questionnaires.instruments import FACTORS, INSTRUMENTS
 from app.questionnaires.outside import score_file
-from app.writing import write_frame
+from app.tabular.safe_csv import write_frame
 from tests.reference import REFERENCE
 
 BLANK_SHARE = 0.05

@@ -14,11 +14,11 @@ from threading import Barrier
 from playwright.sync_api import sync_playwright
 from sqlalchemy import func, select
 
+from app.db.tables import Run, db
 from app.errors import WaryError
 from app.simulation.playing import in_process_client
 from app.simulation.visitor import Visitor
 from app.study.scaffold import write_study
-from app.tables import Run, db
 from tests.benchmarks.crowd import WRITER, enrol, game_records, spread, study
 from tests.browser import walk
 from tests.browser.chromium import VIEWPORT, launch

@@ -16,10 +16,10 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import select
 
+from app.db.tables import Run, db
 from app.factory import create_app
 from app.management.jobs import WARY
 from app.participant.recording import claim
-from app.tables import Run, db
 from tests.benchmarks.console_at_scale import copy_run, populate
 
 

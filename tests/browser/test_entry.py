@@ -4,7 +4,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from sqlalchemy import func, select
 
-from app.tables import Identity, Run, db
+from app.db.tables import Identity, Run, db
 from tests.browser import walk
 from tests.studies import finish, join, prolific
 

@@ -11,8 +11,8 @@ from contextlib import closing
 from pathlib import Path
 
 from app.cli._population import Population
+from app.db.runs import step_of
 from app.factory import create_app
-from app.runs import step_of
 from app.simulation.playing import play_step, run_of
 from app.study.loading import load_protocol
 from app.study.scaffold import write_study

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.pessimism.predictions import response_time
-from app.reading import Table, read_table
 from app.steps import Player, Step
+from app.tabular import Table, read_table
 
 
 def milliseconds(advantage: Any, rng: np.random.Generator) -> Any:

@@ -12,8 +12,8 @@ from analysis.inference import Data, Fit, Model
 from analysis.models.asteroids import behaviour, learning, players, reading
 from analysis.population import Spread, around_typical, constant, logit_normal
 from app.errors import WaryError
-from app.reading import Table
 from app.steps import Player, Step
+from app.tabular import Table
 from app.tasks.asteroids import Control, Game
 from app.tasks.asteroids.game import TRIAL_TABLE
 from app.tasks.asteroids.schedule import (

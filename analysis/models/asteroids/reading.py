@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from app.reading import Table
+from app.tabular import Table
 from app.tasks.asteroids.rules import FIELD_HEIGHT
 from app.tasks.asteroids.schedule import MAX_TRIALS, NO_HOLE
 

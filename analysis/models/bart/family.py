@@ -14,8 +14,8 @@ from analysis.models._choices.planner import SIZE
 from analysis.models.bart import reading
 from analysis.models.bart.balloons import CONDITIONS, SERVED, Balloons, balloons, balloons_of
 from analysis.models.bart.ewmv import ewmv_rule
-from app.reading import Table
 from app.steps import Json
+from app.tabular import Table
 from app.tasks.bart.columns import BALLOONS
 from app.tasks.bart.step import Bart
 

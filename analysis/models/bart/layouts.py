@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from app.reading import Table
+from app.tabular import Table
 
 MAX_PUMPS = 1000
 PUMP, BANK, BURST = ("accept", "pump"), ("cashout", "bank"), ("explode", "burst")

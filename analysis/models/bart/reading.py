@@ -11,7 +11,7 @@ from analysis.models._choices.order import in_order
 from analysis.models.bart.balloons import CONDITIONS, SERVED, balloons_of
 from analysis.models.bart.layouts import MAX_PUMPS, one_row_a_balloon
 from app.errors import WaryError
-from app.reading import Table
+from app.tabular import Table
 from app.tasks.bart.designs import CLASSIC_MAX_PUMPS, PAPER_TOP_POT, PROBE_TYPES
 
 

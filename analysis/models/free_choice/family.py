@@ -13,8 +13,8 @@ from analysis.models._choices.playing import milliseconds, play_all
 from analysis.models.free_choice import reading
 from analysis.models.free_choice.learning import BIAS, ETA, POPULATION, RULES, Q, learn, log_odds
 from analysis.population import Spread
-from app.reading import Table
 from app.steps import Json, Player, Step
+from app.tabular import Table
 from app.tasks.free_choice.columns import TABLE
 from app.tasks.free_choice.designs import ARMS, DESIGNS, POINTS_PER_REWARD
 from app.tasks.free_choice.step import FreeChoice

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.models._choices.order import in_order
-from app.reading import Table
+from app.tabular import Table
 from app.tasks.free_choice.designs import ARMS, FREE_ARMS
 
 MAX_REWARD = 1000

@@ -6,10 +6,10 @@ from sqlalchemy import select, update
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from werkzeug.routing import AnyConverter, IntegerConverter
 
+from app.db.tables import Account, LogEntry, PasswordAttempt, SignIn, db
 from app.factory import create_app
 from app.management import account
 from app.simulation.playing import in_process_client
-from app.tables import Account, LogEntry, PasswordAttempt, SignIn, db
 from tests.researcher import PAID_STEPS, PASSWORD, Researcher, completer, signed_in, wary
 from tests.studies import join, prolific
 

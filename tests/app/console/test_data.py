@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 from filelock import FileLock
 
+from app.db.tables import Erasure, db
 from app.management import jobs
-from app.tables import Erasure, db
 from tests.researcher import PAID_STEPS, completer, signed_in, wary
 
 # Stands in for `wary`, to test the running of jobs without fitting a model.

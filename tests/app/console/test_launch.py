@@ -4,11 +4,11 @@ import re
 import pytest
 from sqlalchemy import func, select
 
-from app.database import the_study
+from app.db.connections import the_study
+from app.db.tables import db
 from app.management.overview import overview
 from app.simulation.playing import in_process_client, records_of
 from app.study.loading import load_protocol
-from app.tables import db
 from tests.researcher import PAID_STEPS, completer, fall_silent, signed_in, wary
 from tests.studies import finish, join, plain_player, prolific, step_records
 

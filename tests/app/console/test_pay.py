@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import update
 
+from app.db.tables import Run, db
 from app.errors import WaryError
-from app.management import batches, prolific
-from app.tables import Run, db
+from app.payments import batches, reconciliation
 from tests import studies
 from tests.researcher import PAID_STEPS, completer, fall_silent, signed_in, wary
 from tests.studies import finish, join, step_records
@@ -118,9 +118,9 @@ def test_mismatches_with_prolific(make_study, tmp_path):
         "older,twice,RETURNED,,,\n"
     )
     with app.app_context():
-        found = prolific.compare(export.read_bytes(), "export.csv")
+        found = reconciliation.compare(export.read_bytes(), "export.csv")
         with pytest.raises(WaryError, match="status"):
-            prolific.compare(b"Participant id,Age\nfine,30\n", "other.csv")
+            reconciliation.compare(b"Participant id,Age\nfine,30\n", "other.csv")
     assert {problem: [one.person_id for one in people] for problem, people in found.mismatches.items()} == {
         "no_run": ["ghost"],
         "unfinished": ["early"],

@@ -5,10 +5,10 @@ import re
 import pytest
 from sqlalchemy import update
 
+from app.db.tables import Run, db
 from app.errors import WaryError
 from app.export import ExportOptions, export_dataset
 from app.simulation.playing import in_process_client, simulate_run
-from app.tables import Run, db
 from tests.studies import GAME, exported, finish, join, plain_player, prolific, set_status, step_records
 
 STEPS = [{"kind": "demographics"}, GAME, {"kind": "bart", "balloons": 2}, {"kind": "ratings"}]

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import event, insert, select
 
-from app.database import committer
-from app.tables import Erasure, db
+from app.db.connections import committer
+from app.db.tables import Erasure, db
 from tests.servers import wait_until
 
 ADD = insert(Erasure)

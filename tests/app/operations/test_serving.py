@@ -13,12 +13,12 @@ import httpx
 import pytest
 from sqlalchemy import update
 
+from app.db.tables import Run, db
 from app.export import ExportOptions, export_dataset
 from app.factory import create_app
-from app.proxying import behind_proxy
 from app.simulation.visitor import Visitor
-from app.tables import Run, db
-from app.workers import STAYING_THREADS
+from app.web.proxy import behind_proxy
+from app.web.workers import STAYING_THREADS
 from tests.servers import ROOT, WARY, Served, client_for, wait_until
 from tests.studies import GAME, finish, join, prolific, step_records, write_folder
 

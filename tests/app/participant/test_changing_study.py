@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.management import prolific as reconciling
+from app.payments import reconciliation
 from app.simulation.playing import in_process_client
 from tests.app.participant.test_entry import pilot_query
 from tests.researcher import signed_in, wary
@@ -51,7 +51,7 @@ def test_a_run_keeps_the_completion_code_that_it_began_with(make_study):
     assert "complete?cc=R1GHT" in last_page(app, late)
     export = b"Participant id,Status,Completion code\nlate,APPROVED,R1GHT\nearly,APPROVED,C0MPLETE\n"
     with app.app_context():
-        assert reconciling.compare(export, "export.csv").mismatches == {}
+        assert reconciliation.compare(export, "export.csv").mismatches == {}
 
 
 def test_the_currency_is_fixed_once_someone_has_been_promised_pay(make_study):

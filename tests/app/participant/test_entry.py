@@ -5,12 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import select, update
 
+from app.db.protocols import stored_protocol
+from app.db.tables import Run, db
 from app.errors import WaryError
 from app.participant.entry import recruitment_link
-from app.protocols import stored_protocol
 from app.simulation.playing import in_process_client, simulate_run
 from app.simulation.visitor import Visitor
-from app.tables import Run, db
 from tests.studies import GAME, finish, join, plain_player, prolific, set_status, write_folder
 
 

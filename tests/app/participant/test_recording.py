@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import select
 
-from app.tables import Record, db
+from app.db.tables import Record, db
 from tests.studies import GAME, exported, join, prolific, step_records
 
 pytestmark = pytest.mark.usefixtures("either_database")

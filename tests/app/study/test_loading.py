@@ -3,8 +3,8 @@ from click.testing import CliRunner
 
 from app.cli import main
 from app.errors import WaryError
+from app.management.readiness import facts
 from app.study.loading import load_protocol
-from app.study.readiness import facts
 from app.study.scaffold import write_study
 from tests.studies import GAME, write_folder
 

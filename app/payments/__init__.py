@@ -1,0 +1,1 @@
+"""What people are owed, and the lists that pay them."""

@@ -1,0 +1,1 @@
+"""The links, codes and returns of each recruitment platform."""

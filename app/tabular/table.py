@@ -1,0 +1,156 @@
+"""A table of text that remembers where each row came from, so that every refusal can say."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NoReturn
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from app.errors import WaryError
+from app.tabular.header import column_key, listed
+from app.tabular.safe_csv import FORMULA_STARTS
+
+# How R, SPSS, Excel, pandas and BIDS write a missing value.
+MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", ".", "#n/a", "#null!", "<na>"})
+TRUTH = {"true": 1.0, "t": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "f": 0.0, "no": 0.0, "n": 0.0}
+THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Methods take our column names, and give one array element for each row of `frame`."""
+
+    source: str
+    frame: pd.DataFrame  # cells as written, "" where empty; columns under our names; index 0, 1, …
+    rows: NDArray[np.int64]  # row numbers as a spreadsheet shows them
+    files: NDArray[np.object_]
+    headers: Mapping[str, str]  # our names to the file's
+    repeated: frozenset[str] = frozenset()  # names that head several columns
+    decimal_comma: bool = False  # semicolons between cells settle what 1,234 means
+    notes: list[str] = field(default_factory=list)  # what was skipped or assumed: show these to the user
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __contains__(self, column: str) -> bool:
+        return column_key(column) in self.frame.columns
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.frame.columns)
+
+    def where(self, index: int) -> str:
+        return f"{self.files[index]}, row {self.rows[index]}"
+
+    def subset(self, keep: ArrayLike) -> "Table":
+        """The rows where `keep` is true. It shares this table's notes: add one saying what was left out."""
+        mask = np.asarray(keep, dtype=bool)
+        frame = self.frame[mask].reset_index(drop=True)
+        return replace(self, frame=frame, rows=self.rows[mask], files=self.files[mask])
+
+    def require(self, *columns: str) -> None:
+        if absent := [column for column in columns if column not in self]:
+            raise WaryError(
+                f"{self.source} has no column {' or '.join(f'“{name}”' for name in absent)}. "
+                f"Its columns are: {listed([name for name in self.headers.values() if name])}. "
+                f"If it goes by another name, rename it, or give the command --columns {absent[0]}=NAME."
+            )
+        if twice := [column for column in columns if column_key(column) in self.repeated]:
+            raise WaryError(f"{self.source} has more than one column called “{twice[0]}”. Keep one of them.")
+
+    def refuse(self, bad: ArrayLike, column: str, why: str) -> None:
+        """Raise WaryError for the first row where `bad` is true. `why` follows the row, column and value."""
+        found = np.flatnonzero(np.asarray(bad))
+        if len(found):
+            key = column_key(column)
+            value = self.frame[key].iat[found[0]].strip()
+            shown = f"“{value[:60]}”" if value else "empty"
+            self._fail(found, f"{self.headers[key] or key} is {shown}, {why}")
+
+    def text(self, column: str, missing: bool = False) -> NDArray[np.object_]:
+        """Trimmed text, as for IDs: 007 stays 007. An empty cell is refused unless `missing`."""
+        codes, values = self._distinct(column)
+        text = np.array([unguarded(value) for value in values], dtype=object)[codes]
+        if not missing:
+            self.refuse(text == "", column, "but every row needs one.")
+        return text
+
+    def blank(self, column: str) -> NDArray[np.bool_]:
+        """Where the cell is empty, NA or the like."""
+        codes, values = self._distinct(column)
+        return np.array([value.lower() in MISSING for value in values], dtype=bool)[codes]
+
+    def numbers(
+        self,
+        column: str,
+        low: float = -np.inf,
+        high: float = np.inf,
+        whole: bool = False,
+        missing: bool = False,
+        hint: str = "",
+    ) -> NDArray[np.float64]:
+        """Finite numbers from `low` to `high`, with NaN for blanks if `missing`. `hint` ends a refusal."""
+        numbers = self._parse(column, {}, missing, f"which is not a number. {hint}")
+        limits = f"from {low:g} to {high:g}" if high < np.inf else f"at least {low:g}"
+        self.refuse((numbers < low) | (numbers > high), column, f"but it must be {limits}. {hint}")
+        if whole:
+            self.refuse(numbers % 1 > 0, column, f"but it must be a whole number. {hint}")
+        return numbers
+
+    def flags(self, column: str, missing: bool = False) -> NDArray[np.float64]:
+        """0 or 1, from those digits, TRUE and FALSE, or yes and no; NaN for blanks if `missing`."""
+        why = "but it must be 0 or 1 (or FALSE or TRUE)."
+        flags = self._parse(column, TRUTH, missing, why)
+        self.refuse((flags != 0) & (flags != 1) & ~np.isnan(flags), column, why)
+        return flags
+
+    def unique(self, keys: Mapping[str, ArrayLike], hint: str = "") -> None:
+        """Refuse two rows that agree on all of `keys`, such as {"participant": ids, "trial": trials}."""
+        frame = pd.DataFrame(dict(keys))
+        again = np.flatnonzero(frame.duplicated())
+        if len(again):
+            values = frame.iloc[again[0]]
+            first = int((frame == values).all(axis=1).to_numpy().argmax())
+            same_file = self.files[first] == self.files[again[0]]
+            what = ", ".join(f"{name} {str(value).removesuffix('.0')}" for name, value in values.items())
+            place = f"row {self.rows[first]}" if same_file else self.where(first)
+            self._fail(again, f"{what} is already in {place}. {hint}")
+
+    def _fail(self, found: NDArray[np.intp], message: str) -> NoReturn:
+        others = f" The same goes for {len(found) - 1:,} more of its rows." if len(found) > 1 else ""
+        raise WaryError(f"{self.where(found[0])}: {message.strip()}{others}")
+
+    def _distinct(self, column: str) -> tuple[NDArray[np.intp], list[str]]:
+        """Most columns hold few different values, so each is converted once."""
+        self.require(column)
+        codes, values = pd.factorize(self.frame[column_key(column)].to_numpy())
+        return codes, [value.strip() for value in values]
+
+    def _parse(self, column: str, words: Mapping[str, float], missing: bool, why: str) -> NDArray[np.float64]:
+        codes, values = self._distinct(column)
+        commas = [value for value in values if "," in value]
+        if commas and not self.decimal_comma and all(map(THOUSANDS_OR_DECIMAL.fullmatch, commas)):
+            unclear = np.array(["," in value for value in values])[codes]
+            self.refuse(unclear, column, "which could be a decimal or thousands. Write it without a comma.")
+        numbers = np.array([_number(value, words) for value in values], dtype=float)[codes]
+        self.refuse(np.isinf(numbers), column, why)
+        if not missing:
+            self.refuse(np.isnan(numbers), column, "but every row needs a value.")
+        return numbers
+
+
+def unguarded(text: str) -> str:
+    """Without the apostrophe by which our own files keep a spreadsheet from running text."""
+    return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text
+
+
+def _number(text: str, words: Mapping[str, float]) -> float:
+    """NaN for a blank, and infinity for what is not a number."""
+    try:
+        return np.inf if "_" in text else float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        word = text.lower()
+        return np.nan if word in MISSING else words.get(word, np.inf)

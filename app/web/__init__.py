@@ -1,0 +1,1 @@
+"""What every page shares, and the server that serves them."""
