@@ -10,12 +10,15 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analysis.inference import mcmc
+from analysis.inference.covariates import encode
 from analysis.inference.likelihood import CHAINS, Likelihood, stack
 from analysis.inference.model import Data, Model
-from analysis.inference.population import Population
+from analysis.inference.population import Group, Population
 from analysis.inference.result import Fit
 from analysis.inference.sampler import Sampler
+from analysis.inference.search import search
 from analysis.inference.variational import approximate, corrected_draws
+from analysis.inference.whitening import Sites
 from app.errors import WaryError
 
 METHODS = ("mcmc", "variational")
@@ -49,11 +52,13 @@ def fit(
     progress: Callable[[str, float], None] | None = None,
     target_ess: float = 400,
     max_sweeps: int = 30_000,
+    start: Fit | None = None,
 ) -> Fit:
     """Fit `model` to everyone in `people` at once, or raise `NotConvergedError`.
 
     `covariates`, indexed by participant, shift the population mean of every personal parameter. `progress`
-    is called with the name of a stage and the fraction of it that is done.
+    is called with the name of a stage and the fraction of it that is done. `start` is an earlier fit of this
+    model to the same data, or to more people, and saves time.
     """
     if method not in METHODS:
         raise WaryError(f"There is no method {method!r}. Choose {' or '.join(METHODS)}.")
@@ -65,10 +70,8 @@ def fit(
     started, participants, rng = time.perf_counter(), list(people), np.random.default_rng(seed)
     report = progress or (lambda stage, fraction: None)
     likelihood = Likelihood(model, stack(people))
-    scores = _standardised(
-        pd.DataFrame(index=participants) if covariates is None else covariates, participants
-    )
-    population = Population(model, scores.to_numpy().T)
+    encoded = encode(covariates, participants)
+    population = Population(model, encoded.terms)
     report("Approximating", 0)
     _check_typical_values(likelihood, population, participants)
     if model.total is not None:
@@ -76,7 +79,10 @@ def fit(
 
     # Wild proposals overflow, and are then rejected. BLAS threads would only spin beside matrices this small.
     with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
-        approximation = approximate(likelihood, population, rng, partial(report, "Approximating"))
+        first = (
+            _resumed(start, model, participants, population) if start else search(likelihood, population, rng)
+        )
+        approximation = approximate(likelihood, population, first, rng, partial(report, "Approximating"))
         if method == "variational":
             group, personal = corrected_draws(approximation, likelihood, population, rng)
             sample = mcmc.Sample(group, personal, approximation.steps, approximation.settled)
@@ -85,25 +91,25 @@ def fit(
             sample = mcmc.sample(sampler, target_ess, max_sweeps, report)
     report("Sampling" if method == "mcmc" else "Approximating", 1)
 
-    seconds, names = time.perf_counter() - started, [str(name) for name in scores.columns]
-    result = Fit(participants, names, method, seed, seconds, likelihood, population, approximation, sample)
+    seconds = time.perf_counter() - started
+    result = Fit(participants, encoded, method, seed, seconds, likelihood, population, approximation, sample)
     if not sample.converged:
         raise NotConvergedError(result, target_ess)
     return result
 
 
-def _standardised(covariates: pd.DataFrame, participants: list[str]) -> pd.DataFrame:
-    if covariates.index.has_duplicates:
-        raise WaryError(f"The covariates list {covariates.index[covariates.index.duplicated()][0]} twice.")
-    table = covariates.reindex(participants).apply(pd.to_numeric, errors="coerce").astype(float)
-    for name, column in table.items():
-        if len(missing := column.index[~np.isfinite(column)]):
-            raise WaryError(
-                f"Covariate {name} has no number for participant {missing[0]}. Leave out one of them."
-            )
-        if column.nunique() == 1:
-            raise WaryError(f"Covariate {name} is the same for everyone, so it has no effect. Leave it out.")
-    return (table - table.mean()) / table.std(ddof=0)
+def _resumed(
+    start: Fit, model: Model, participants: list[str], population: Population
+) -> tuple[Sites, Group]:
+    """What an earlier fit learned about these people's likelihoods, which no covariate changes."""
+    if start.model.parameters != model.parameters:
+        raise WaryError(f"A fit of {model.name} can't start from one with other parameters or priors.")
+    rows = pd.Index(start.participants).get_indexer(participants)
+    if (rows < 0).any():
+        raise WaryError(f"Participant {participants[rows.argmin()]} is not in the fit to start from.")
+    sites, group = start.approximation.sites, start.population.split(start.approximation.group)
+    coefficients = np.pad(group.coefficients[:, :1], ((0, 0), (0, len(population.design) - 1)))
+    return Sites(sites.precision[..., rows], sites.shift[:, rows]), group._replace(coefficients=coefficients)
 
 
 def _check_typical_values(likelihood: Likelihood, population: Population, participants: list[str]) -> None:

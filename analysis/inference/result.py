@@ -10,7 +10,8 @@ import pandas as pd
 import xarray as xr
 
 from analysis.inference.comparison import Accuracy, pointwise_accuracy
-from analysis.inference.convergence import evenly_spaced
+from analysis.inference.convergence import ess_and_rhat, evenly_spaced
+from analysis.inference.covariates import Covariates, standardised, standardised_slopes
 from analysis.inference.likelihood import CHAINS, Likelihood
 from analysis.inference.mcmc import MIN_DRAWS, Sample
 from analysis.inference.model import Model
@@ -19,6 +20,7 @@ from analysis.inference.runtime import in_parallel
 from analysis.inference.variational import Approximation
 
 INTERVAL = (0.025, 0.975)
+SUMMARY = ["mean", "sd", "low", "high"]
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Fit:
     """The posterior of one model. Each summary is computed when it is first asked for."""
 
     participants: list[str]
-    covariates: list[str]
+    encoded: Covariates
     method: str
     seed: int
     seconds: float
@@ -59,6 +61,16 @@ class Fit:
     def model(self) -> Model:
         return self.likelihood.model
 
+    @property
+    def data(self) -> dict[str, np.ndarray]:
+        """Everyone's arrays, as `stack` gives them."""
+        return self.likelihood.data
+
+    @property
+    def covariates(self) -> list[str]:
+        """The name of each number and contrast that has an effect."""
+        return self.encoded.names
+
     @cached_property
     def people(self) -> pd.DataFrame:
         columns = {
@@ -70,11 +82,49 @@ class Fit:
 
     @cached_property
     def group(self) -> pd.DataFrame:
-        return self._group_table.query("covariate.isna()").drop(columns="covariate").reset_index(drop=True)
+        table = self._group_table.query("covariate.isna()").drop(columns="covariate").reset_index(drop=True)
+        return table.assign(held=table.parameter.isin([p.name for p in self.model.parameters if p.is_held]))
 
     @cached_property
     def effects(self) -> pd.DataFrame:
-        return self._group_table.query("covariate.notna()").drop(columns="quantity").reset_index(drop=True)
+        tables = [self._group_table.query("covariate.notna()").drop(columns="quantity")]
+        for name, slopes in self._derived_effects.items():
+            table = pd.DataFrame({"parameter": name, "covariate": self.covariates})
+            table[SUMMARY] = np.transpose(_summary(slopes))
+            table["ess"], table["rhat"] = ess_and_rhat(slopes) if self.method == "mcmc" else (np.nan, np.nan)
+            tables.append(table)
+        return pd.concat(tables, ignore_index=True)
+
+    @cached_property
+    def levels(self) -> pd.DataFrame:
+        """The population's median in each level of each category, with other covariates at their average."""
+        coefficients, rows = self.population.split(self.sample.group).coefficients, []
+        for (covariate, level), terms in self.encoded.levels.items():
+            for index, parameter in enumerate(self.model.personal):
+                medians = parameter.constrain(coefficients[..., index, :] @ np.r_[1, terms])
+                rows.append((covariate, level, parameter.name, *np.ravel(_summary(medians[..., None]))))
+        return pd.DataFrame(rows, columns=["covariate", "level", "parameter", *SUMMARY])
+
+    @property
+    def log_likelihood(self) -> xr.Dataset:
+        """ArviZ's group of that name, on the draws of `derived`. It takes 4 kB an observation."""
+        observed = self.data["observed"].reshape(len(self.participants), -1)
+        people, trials = np.nonzero(observed)
+        found = np.empty((CHAINS, len(self._spaced), len(people)), np.float32)
+
+        def fill(person: int, draws: np.ndarray) -> None:
+            terms = self.likelihood.terms(person, draws)[observed[person]]
+            found[..., people == person] = terms.T.reshape(*found.shape[:2], len(terms))
+
+        self._for_each_person(fill)
+        labels = {
+            "chain": np.arange(CHAINS),
+            "draw": self._spaced,
+            "observation": np.arange(len(people)),
+            "participant": ("observation", np.array(self.participants)[people]),
+            "trial": ("observation", trials),
+        }
+        return xr.Dataset({"response": (("chain", "draw", "observation"), found)}, labels)
 
     @property
     def latents(self) -> dict[str, np.ndarray]:
@@ -126,12 +176,15 @@ class Fit:
                 posterior[f"{parameter.name}_effect"] = (*sampled, "covariate"), coefficients[..., index, 1:]
         posterior |= {p.name: (sampled, shared[..., index]) for index, p in enumerate(self.model.shared)}
         derived = {name: (by_person, values) for name, values in self._derived[0].items()}
+        effects = {
+            f"{name}_effect": ((*sampled, "covariate"), v) for name, v in self._derived_effects.items()
+        }
         labels = {"chain": np.arange(CHAINS), "participant": self.participants}
         covariates = {"covariate": self.covariates} if self.covariates else {}
         return xr.DataTree.from_dict(
             {
                 "posterior": xr.Dataset(posterior, labels | covariates | {"draw": np.arange(sds.shape[1])}),
-                "derived": xr.Dataset(derived, labels | {"draw": self._spaced}),
+                "derived": xr.Dataset(derived | effects, labels | covariates | {"draw": self._spaced}),
             }
         )
 
@@ -163,6 +216,17 @@ class Fit:
             {name: np.stack([one[name] for one in latents]) for name in latents[0]},
         )
 
+    @cached_property
+    def _derived_effects(self) -> dict[str, np.ndarray]:
+        """Draws (chain, draw, covariate) for each derived measure."""
+        if not self.covariates:
+            return {}
+        rng, encoded = np.random.default_rng(self.seed), self.encoded
+        return {
+            name: standardised_slopes(draws, encoded.terms, rng) * encoded.units
+            for name, draws in self._derived[0].items()
+        }
+
     @property
     def _spaced(self) -> np.ndarray:
         """The draws of each chain at which the model is run again."""
@@ -187,9 +251,8 @@ class Fit:
     def _reported(self) -> Group:
         """Group draws as they are reported: medians and standardised effects, SDs, and shared values."""
         coefficients, log_sd, shared = self.population.split(self.sample.group.copy())
-        covariates, effects, sds = self.population.design[1:], coefficients[..., 1:], np.exp(log_sd)
-        correlation = covariates @ covariates.T / covariates.shape[1]
-        effects /= np.sqrt(sds**2 + (effects @ correlation * effects).sum(axis=-1))[..., None]
+        sds, encoded = np.exp(log_sd), self.encoded
+        coefficients[..., 1:] = standardised(coefficients[..., 1:], sds**2, encoded.terms) * encoded.units
         for parameters, values in ((self.model.personal, coefficients[..., 0]), (self.model.shared, shared)):
             for index, parameter in enumerate(parameters):
                 values[..., index] = parameter.constrain(values[..., index])
@@ -208,7 +271,7 @@ class Fit:
     @cached_property
     def _group_table(self) -> pd.DataFrame:
         table = pd.DataFrame(self._labels, columns=["parameter", "quantity", "covariate"])
-        table[["mean", "sd", "low", "high"]] = np.transpose(_summary(self._reported.vector()))
+        table[SUMMARY] = np.transpose(_summary(self._reported.vector()))
         table["ess"], table["rhat"] = self.sample.group_diagnostics or (np.nan, np.nan)
         return table
 

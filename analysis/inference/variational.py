@@ -9,8 +9,8 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from analysis.inference.likelihood import CHAINS, Likelihood
-from analysis.inference.population import Population
-from analysis.inference.search import Tether, search
+from analysis.inference.population import Group, Population
+from analysis.inference.search import Tether
 from analysis.inference.whitening import Frame, Sites, curvature
 
 ROUND = 10  # Steps between looks at whether the group has settled
@@ -41,11 +41,12 @@ class Approximation:
 def approximate(
     likelihood: Likelihood,
     population: Population,
+    start: tuple[Sites, Group],
     rng: np.random.Generator,
     progress: Callable[[float], None],
 ) -> Approximation:
     """Step until a round moves no group parameter by a posterior SD, then average out the noise."""
-    sites, parts = search(likelihood, population, rng)
+    sites, parts = start
     group = parts.vector()
     step = partial(_step, likelihood, population, Tether(likelihood, Frame(population, sites, group[None])))
     steps, settled = 0, False

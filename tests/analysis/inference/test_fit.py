@@ -74,7 +74,7 @@ def test_an_effect_is_not_diluted_by_noisy_estimates(method):
     people = noisy(0.5 * (0.6 * anxiety + 0.8 * rng.normal(size=600)), trials=4)
     covariates = pd.DataFrame({"anxiety": 40 + 10 * anxiety, "age": age}, index=list(people))[::-1]
     found = fit(NORMAL, people, method=method, covariates=covariates)
-    effects = found.effects.set_index("covariate")
+    effects = found.effects.query("parameter == 'level'").set_index("covariate")
     diluted = np.corrcoef(anxiety, [data["y"].mean() for data in people.values()])[0, 1]
     assert diluted < effects.low["anxiety"] < 0.6 < effects.high["anxiety"]
     assert effects.low["age"] < 0 < effects.high["age"]
@@ -131,3 +131,21 @@ def test_variational_draws_do_not_fall_over_a_cliff():
     result = fit(Model("cliff", [Parameter("x", "")], cliff), people_of([[0.0]] * 8), method="variational")
     assert result.sample.personal.max() < 0.01
     assert result.accuracy.penalty.sum() < 1
+
+
+def test_held_rows_are_marked():
+    level, noise = NORMAL.parameters
+    group = fit(replace(NORMAL, parameters=(level.held(), noise)), PEOPLE, method="variational").group
+    assert dict(zip(group.quantity, group.held, strict=True)) == {"median": True, "sd": True, "value": False}
+
+
+def test_the_pointwise_log_likelihood_belongs_to_its_draw_and_observation():
+    ragged = PEOPLE | {"p0": {"y": np.array([1.0, 2]), "observed": np.array([False, True])}}
+    result = fit(NORMAL, ragged)
+    found = result.log_likelihood
+    assert found.sizes["observation"] == result.data["observed"].sum()
+    assert list(found.draw) == list(result.draws["derived"].draw)
+    drawn = result.draws["posterior"].to_dataset().sel(draw=found.draw, participant=found.participant)
+    y = xr.DataArray(result.data["y"][result.data["observed"]], dims="observation")
+    expected = -(((drawn.level - y) / drawn.noise) ** 2) / 2 - np.log(drawn.noise)
+    assert found.response.to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-4)
