@@ -81,6 +81,12 @@ class Check:
         return cls(claim, quantity, mean, float(mean - margin), float(mean + margin), len(values))
 
 
+def _places(trials: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Which person each row belongs to, and which of their rows it is."""
+    by_person = trials.groupby("participant", sort=False)
+    return by_person.ngroup().to_numpy(), by_person.cumcount().to_numpy()
+
+
 class Family(ABC):
     """A task's models, with all that is particular to the task."""
 
@@ -140,15 +146,23 @@ class Family(ABC):
 
     # Predictive checks
 
+    predicted: ClassVar[Sequence[str]] = ()  # measures of `describe` to take from simulated games too
+
     def statistics(self, trials: pd.DataFrame) -> list[Statistic]:
         """Of the real trials, and of up to 200 simulated copies, so keep it quick."""
         return []
 
     def replayed(self, trials: pd.DataFrame, responses: Mapping[str, np.ndarray]) -> pd.DataFrame:
         """These trials with the responses of a model's `simulate`, whose rows are in `people`'s order."""
-        by_person = trials.groupby("participant", sort=False)
-        place = by_person.ngroup().to_numpy(), by_person.cumcount().to_numpy()
+        place = _places(trials)
         return trials.assign(**{name: values[place] for name, values in responses.items()})
+
+    def responses(self, trials: pd.DataFrame, names: Sequence[str]) -> dict[str, np.ndarray]:
+        """The reverse of `replayed`: people's own responses (person, trial), padded with NaN."""
+        return {
+            name: pd.Series(trials[name].array, list(_places(trials))).unstack().to_numpy(float)
+            for name in names
+        }
 
     # Relating to symptoms. Measures that the fitted model lacks are passed over.
 
@@ -161,10 +175,6 @@ class Family(ABC):
 
     designs: ClassVar[Sequence[str]]  # the first is the default
     step_kinds: ClassVar[Sequence[str]]  # the steps that `player` can play
-
-    def adopt(self, definition: Any) -> "Family":
-        """A family that can simulate a user's own model too."""
-        raise WaryError(f"Wary can fit this model of your own to {self.task} data, but can't simulate it.")
 
     def design(self, name: str | None) -> str:
         if name is not None and name not in self.designs:

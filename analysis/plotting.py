@@ -1,6 +1,8 @@
 """The house style of every plot. Figures are made without pyplot, so they open no window."""
 
-from collections.abc import Iterator
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
@@ -12,6 +14,7 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 INK, TEAL, AMBER, PAPER = "#1b2233", "#0b6e75", "#c96a00", "#f7f6f2"
@@ -84,6 +87,22 @@ def roomy_figure(width: float, height: float, title: str = "") -> Figure:
     if title:
         figure.suptitle(title, x=0.01, ha="left")
     return figure
+
+
+def panels(
+    titles: Sequence[str], height: float, across: int = 4, title: str = "", **shared: bool
+) -> tuple[Figure, list[Axes]]:
+    """A titled panel for each title, in rows that are as even as possible."""
+    rows = math.ceil(len(titles) / across)
+    columns = max(2, math.ceil(len(titles) / rows))
+    figure = roomy_figure(WIDTH, rows * height + 0.4, title)
+    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)  # type: ignore[call-overload]
+    for panel, heading in zip(axes, titles, strict=False):
+        panel.set_title(textwrap.fill(heading, 84 // columns), fontsize=9)
+        panel.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    for spare in axes[len(titles) :]:
+        spare.remove()
+    return figure, axes[: len(titles)]
 
 
 def scatter_with_identity(axes: Axes, x: ArrayLike, y: ArrayLike) -> None:

@@ -22,6 +22,14 @@ def log_uniform(low: float, high: float) -> Spread:
     return lambda scores: low * (high / low) ** special.ndtr(scores)
 
 
+def normal(mean: float, sd: float) -> Spread:
+    return lambda scores: mean + sd * scores
+
+
+def log_normal(median: float, sd: float) -> Spread:
+    return lambda scores: median * np.exp(sd * scores)
+
+
 def logit_normal(median: float, sd: float) -> Spread:
     return lambda scores: special.expit(special.logit(median) + sd * scores)
 
@@ -32,4 +40,6 @@ def constant(value: float) -> Spread:
 
 def around_typical(parameter: Parameter, sd: float = 0.6) -> Spread:
     """For a parameter of which only its declaration is known."""
-    return lambda scores: parameter.constrain(parameter.centre + (0 if parameter.shared else sd) * scores)
+    return lambda scores: parameter.constrain(
+        parameter.centre + (0 if parameter.shared else sd * parameter.spread) * scores
+    )

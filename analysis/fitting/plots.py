@@ -9,10 +9,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from analysis.family import Measure, label_of
-from analysis.plotting import AMBER, GREY, INK, TEAL, WIDTH, house_style, roomy_figure, scatter_with_identity
+from analysis.plotting import (
+    AMBER,
+    GREY,
+    INK,
+    TEAL,
+    WIDTH,
+    house_style,
+    panels,
+    roomy_figure,
+    scatter_with_identity,
+)
 
 LONG_CURVE = 60  # points; a longer one gets the figure's whole width
 ACROSS = 3
+FAILURE = "#b42318"
 LONGEST_DESCRIPTION = 64
 
 
@@ -20,9 +31,9 @@ LONGEST_DESCRIPTION = 64
 def behaviour_figure(
     title: str, curves: pd.DataFrame, people: pd.DataFrame, measures: Mapping[str, Measure]
 ) -> Figure:
-    panels = [rows for _, rows in curves.groupby("panel", sort=False)] if len(curves) else []
-    long = [rows for rows in panels if len(rows) > LONG_CURVE]
-    short = [rows for rows in panels if len(rows) <= LONG_CURVE]
+    groups = [rows for _, rows in curves.groupby("panel", sort=False)] if len(curves) else []
+    long = [rows for rows in groups if len(rows) > LONG_CURVE]
+    short = [rows for rows in groups if len(rows) <= LONG_CURVE]
     pairs = [name for name in people if f"predicted_{name}" in people and len(people) > 1]
     spread = "r_squared" in people and len(people) > 1
     small = len(short) + len(pairs) + spread
@@ -54,26 +65,78 @@ def behaviour_figure(
             title="Fit by person", xlabel=f"R² (median {people.r_squared.median():.2f})", ylabel="People"
         )
         axes.locator_params(axis="y", integer=True)
-    if panels:
+    if groups:
         figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
 
+@house_style()
+def predictive_figure(title: str, table: pd.DataFrame) -> Figure:
+    if table.empty:
+        return Figure()
+    checks = [rows for _, rows in table.groupby("check", sort=False)]
+    figure, places = panels(
+        [rows.panel.iloc[0] for rows in checks], 2.5, 2 if len(checks) == 4 else ACROSS, title
+    )
+    for axes, rows in zip(places, checks, strict=True):
+        _curve(axes, rows)
+        if len(failed := rows[rows.failed]):
+            axes.set_title("Fails", loc="right", color=FAILURE)
+            x = _x(rows)[rows.failed]
+            axes.plot(x, failed.observed, "o", markersize=10, color=FAILURE, mfc="none", label="Too far off")
+    keys = {
+        label: key for axes in places for key, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(keys.values(), keys, loc="outside lower center", ncols=len(keys))
+    return figure
+
+
+@house_style()
+def groups_figure(title: str, levels: pd.DataFrame, measures: Mapping[str, Measure]) -> Figure:
+    """A panel for each parameter, and a row for each level of each category."""
+    if levels.empty:
+        return Figure()
+    parameters = dict(list(levels.groupby("parameter", sort=False)))
+    count = len(levels) // len(parameters)
+    titles = [label_of(name, measures) for name in parameters]
+    figure, places = panels(titles, 0.75 + 0.22 * count, title=title, sharey=True)
+    for axes, rows in zip(places, parameters.values(), strict=True):
+        axes.hlines(range(count), rows.low, rows.high, color=TEAL)
+        axes.plot(rows["mean"], range(count), "o", color=TEAL, markersize=5)
+        axes.set_yticks(
+            range(count), [textwrap.shorten(name, 32) for name in rows.covariate + ": " + rows.level]
+        )
+        axes.set_ylim(count - 0.4, -0.6)
+        axes.tick_params(left=False)
+        axes.spines["left"].set_visible(False)
+        axes.grid(axis="y")
+    return figure
+
+
+def _x(rows: pd.DataFrame) -> pd.Series:
+    numbers = pd.to_numeric(rows.x, errors="coerce")
+    return rows.x.astype(str) if numbers.isna().any() else numbers
+
+
 def _curve(axes: Axes, rows: pd.DataFrame) -> None:
     size = 2.5 if len(rows) > LONG_CURVE else 4.5
-    numbers = pd.to_numeric(rows.x, errors="coerce")
-    categories = numbers.isna().any()
-    x = rows.x.astype(str) if categories else numbers
+    x = _x(rows)
+    categories = not pd.api.types.is_numeric_dtype(x)
     axes.plot(
         x, rows.observed, "o", color=INK, markersize=size, alpha=0.75, mew=0, label="Observed", zorder=3
     )
     axes.plot(x, rows.predicted, "D" if categories else "-", color=AMBER, label="Model")
+    if "low" in rows:
+        band: dict[str, Any] = {"color": AMBER, "alpha": 0.25, "label": "Range of its simulated studies"}
+        if categories:
+            axes.bar(x, rows.high - rows.low, 0.5, rows.low, **band)
+            axes.use_sticky_edges = False
+        else:
+            axes.fill_between(x, rows.low, rows.high, linewidth=0, **band)
     first = rows.iloc[0]
     axes.set(title=first.panel, xlabel=first.x_label, ylabel=first.y_label)
     if not categories:
-        axes.locator_params(
-            axis="x", nbins=10 if len(rows) > LONG_CURVE else 4, integer=(numbers % 1 == 0).all()
-        )
+        axes.locator_params(axis="x", nbins=10 if len(rows) > LONG_CURVE else 4, integer=(x % 1 == 0).all())
     axes.margins(x=0.15 if categories else 0.02)
 
 

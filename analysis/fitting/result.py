@@ -12,16 +12,21 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from analysis import models, plotting
-from analysis.fitting.plots import behaviour_figure
+from analysis.fitting.plots import behaviour_figure, groups_figure, predictive_figure
 from analysis.inference import Accuracy
 from app.errors import WaryError
 from app.tabular.safe_csv import write_frame
 from app.tabular.table import unguarded
 
-TABLES = ("parameters", "group", "effects", "latents", "curves", "checks", "excluded")
-TEXT_COLUMNS = ("participant", "reason", "covariate", "panel")
-DIAGNOSTICS, DRAWS, ACCURACY, PLOT = "diagnostics.json", "draws.nc", "accuracy.npz", "model_and_behaviour"
-FILES = (DIAGNOSTICS, DRAWS, ACCURACY, f"{PLOT}.svg", f"{PLOT}.png", *(f"{name}.csv" for name in TABLES))
+TABLES = ("parameters", "group", "effects", "levels", "latents", "curves", "predictive", "checks", "excluded")
+TEXT_COLUMNS = ("participant", "reason", "covariate", "level", "panel")
+DIAGNOSTICS, DRAWS, ACCURACY = "diagnostics.json", "draws.nc", "accuracy.npz"
+PLOTS = ("model_and_behaviour", "predictive", "levels")
+FILES = (
+    *(DIAGNOSTICS, DRAWS, ACCURACY),
+    *(f"{name}.{kind}" for name in PLOTS for kind in ("svg", "png")),
+    *(f"{name}.csv" for name in TABLES),
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -29,8 +34,10 @@ class Result:
     parameters: pd.DataFrame  # indexed by participant
     group: pd.DataFrame
     effects: pd.DataFrame
+    levels: pd.DataFrame
     latents: pd.DataFrame
     curves: pd.DataFrame
+    predictive: pd.DataFrame
     checks: pd.DataFrame
     excluded: pd.DataFrame
     diagnostics: dict[str, Any]
@@ -62,6 +69,16 @@ class Result:
         measures = models.family(self.task).measures
         return behaviour_figure(self.title(self.model), self.curves, self.parameters, measures)
 
+    def plot_predictive(self) -> Figure:
+        """Simulated games against the real ones."""
+        return predictive_figure(self.title(f"games simulated from {self.model}"), self.predictive)
+
+    def plot_levels(self) -> Figure:
+        """Each group's medians."""
+        return groups_figure(
+            self.title("each group's median"), self.levels, models.family(self.task).measures
+        )
+
     def save(self, folder: str | Path) -> None:
         """Write the fit's files, replacing those of an earlier fit."""
         folder = Path(folder)
@@ -73,8 +90,9 @@ class Result:
         self.draws.to_netcdf(folder / DRAWS, engine="h5netcdf")
         if self.accuracy is not None:
             np.savez(folder / ACCURACY, **vars(self.accuracy))
-        if (figure := self.plot()).axes:
-            plotting.save(figure, folder / PLOT)
+        for name, draw in zip(PLOTS, (self.plot, self.plot_predictive, self.plot_levels), strict=True):
+            if (figure := draw()).axes:
+                plotting.save(figure, folder / name)
         write_diagnostics(folder, self.diagnostics)  # last, so that it marks a finished folder
 
 

@@ -10,12 +10,14 @@ import pandas as pd
 
 from analysis import inference
 from analysis.family import Check, Curve, Family
+from analysis.fitting import predictive
 from analysis.fitting.result import Result
 from analysis.fitting.trials import Trials, load_trials
 from analysis.models import task_options
 from analysis.progress import Progress
 
 POOR_RELIABILITY = 0.5
+UNCHECKED = pd.DataFrame()
 
 
 def fit_trials(
@@ -25,36 +27,52 @@ def fit_trials(
     seed: int = 0,
     progress: Progress | None = None,
     with_accuracy: bool = False,
+    with_predictive_draws: bool = False,
     **engine_options: Any,
 ) -> Result:
     """Raises NotConvergedError rather than give an unsettled fit. Comparing models needs `with_accuracy`."""
-    family, frame, chosen = trials.family, trials.frame, trials.model(model)
+    chosen = trials.model(model)
     found = inference.fit(
         chosen, trials.people(chosen), method=method, seed=seed, progress=progress, **engine_options
     )
+    return gather(trials, found, with_accuracy, with_predictive_draws)
+
+
+def gather(
+    trials: Trials, found: inference.Fit, with_accuracy: bool, with_predictive_draws: bool = False
+) -> Result:
+    family, frame, checked = trials.family, trials.frame, predictive.check(trials, found)
     people = found.people
-    for measures in (family.describe(frame), family.assess(frame, found)):
+    for measures in (family.describe(frame), family.assess(frame, found), checked.people):
         people = (
             people.join(measures.drop(columns=people.columns, errors="ignore")) if measures.size else people
         )
     checks = [asdict(check) for check in family.checks(people) if check.people > 1]
+    extra = predictive.arviz_groups(trials, found) if with_predictive_draws else {}
     return Result(
         parameters=people.rename_axis("participant"),
         group=found.group,
         effects=found.effects,
+        levels=found.levels,
         latents=family.latents(frame, found),
         curves=_curve_table(family.curves(frame, found)),
+        predictive=checked.table,
         checks=pd.DataFrame(checks, columns=[column.name for column in fields(Check)]),
         excluded=pd.DataFrame(list(trials.excluded.items()), columns=["participant", "reason"]),
-        diagnostics=diagnostics(trials, found),
-        draws=found.draws,
+        diagnostics=diagnostics(trials, found, checked.table),
+        draws=found.draws.assign(extra),
         accuracy=found.accuracy if with_accuracy else None,
     )
 
 
-def diagnostics(trials: Trials, found: inference.Fit) -> dict[str, Any]:
+def diagnostics(trials: Trials, found: inference.Fit, checked: pd.DataFrame = UNCHECKED) -> dict[str, Any]:
+    warnings = _warnings(trials.family, found.diagnostics.reliability, len(found.participants))
+    if misfit := predictive.misfit(checked):
+        warnings.insert(0, misfit_warning(found.model.name, checked))
     return {
-        "warnings": _warnings(trials.family, found.diagnostics.reliability, len(found.participants)),
+        "warnings": warnings,
+        "misfit": misfit,
+        "checked": not checked.empty,
         "task": trials.family.task,
         "model": found.model.name,
         "description": found.model.description,
@@ -63,6 +81,14 @@ def diagnostics(trials: Trials, found: inference.Fit) -> dict[str, Any]:
         **asdict(found.diagnostics),
         "notes": trials.notes,
     }
+
+
+def misfit_warning(model: str, table: pd.DataFrame) -> str:
+    failed = "; ".join(title[:1].lower() + title[1:] for title in table.panel[table.failed].unique())
+    return (
+        f"The {model} model does not play as these people did. Its simulated games differ in: {failed}. "
+        "Its parameters may not mean what their names say."
+    )
 
 
 def _warnings(family: Family, reliability: Mapping[str, float | None], people: int) -> list[str]:

@@ -40,9 +40,8 @@ class Trials:
 
     def model(self, choice: Any = None) -> Model:
         """The default model, one by name, the `MODEL` of a Python file, or such a definition itself."""
-        definition = own_definition(choice)
-        if definition is not None:
-            return getattr(definition, "model", definition)
+        if own := own_model(choice):
+            return own
         name, known = choice or self.family.default_model, self.models()
         if name not in known:
             raise WaryError(
@@ -55,7 +54,15 @@ class Trials:
         return self.family.people(self.frame, model)
 
 
-def own_definition(choice: Any) -> Any:
+def without(trials: Trials, skipped: Mapping[str, str]) -> Trials:
+    frame = trials.frame[~trials.frame.participant.isin(skipped)].reset_index(drop=True)
+    excluded = {**trials.excluded, **skipped}
+    if frame.empty:
+        raise NobodyLeft(excluded, trials.notes)
+    return replace(trials, frame=frame, excluded=excluded)
+
+
+def own_model(choice: Any) -> Model | None:
     """A user's own model, or None if `choice` names one of ours. A file is run, as any Python script is."""
     if choice is None or (isinstance(choice, str) and not choice.endswith(".py")):
         return None
@@ -65,9 +72,9 @@ def own_definition(choice: Any) -> Any:
             definition = runpy.run_path(str(choice)).get("MODEL")
         except Exception as error:
             raise WaryError(f"{choice} could not be run. {type(error).__name__}: {error}") from error
-    if not isinstance(getattr(definition, "model", definition), Model):
+    if not isinstance(model := getattr(definition, "model", definition), Model):
         raise WaryError(f"{choice} is not a model. A model's file must set MODEL = Model(…).")
-    return definition
+    return model
 
 
 def exclusion_lines(excluded: Mapping[str, str]) -> list[str]:

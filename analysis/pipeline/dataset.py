@@ -6,7 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,9 @@ import pandas as pd
 from analysis.family import Family
 from analysis.fitting import Export, Trials, load_trials
 from analysis.fitting.export import PARTICIPANTS
-from analysis.fitting.trials import NobodyLeft, checked_trials, read_task_table
+from analysis.fitting.people import to_frame
+from analysis.fitting.trials import NobodyLeft, checked_trials, read_task_table, without
 from analysis.models import families, family
-from analysis.pipeline.people import to_frame
 from analysis.pipeline.settings import Settings
 from analysis.symptoms import published
 from app.errors import WaryError
@@ -95,14 +95,6 @@ def make_task(key: str, title: str, trials: Trials, settings: Settings, design: 
     if model not in trials.models():  # by name only: an analysis file must not point at code
         raise WaryError(f"{title} has no model “{model}”. Choose from: {', '.join(trials.models())}.")
     return Task(re.sub(r"\W", "_", column_key(key)), title, trials, model, design)
-
-
-def without(trials: Trials, skipped: Mapping[str, str]) -> Trials:
-    frame = trials.frame[~trials.frame.participant.isin(skipped)].reset_index(drop=True)
-    excluded = {**trials.excluded, **skipped}
-    if frame.empty:
-        raise NobodyLeft(excluded, trials.notes)
-    return replace(trials, frame=frame, excluded=excluded)
 
 
 def read_study(path: Path) -> tuple[str, dict[str, Any]]:

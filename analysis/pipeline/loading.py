@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from analysis.fitting import Export
+from analysis.fitting.people import join_people, read_people
 from analysis.pipeline.dataset import Dataset, from_export, from_trials, wanted_columns
 from analysis.pipeline.measures import add_measures, spellings
-from analysis.pipeline.people import join_people, read_people
 from analysis.pipeline.settings import Settings
 from analysis.symptoms.formulas import own_regressions
 from app.errors import WaryError

@@ -69,13 +69,14 @@ def recover_models(
 ) -> ModelRecovery:
     """Simulate `studies` from each model, and fit every model to each of them."""
     simulator = Simulator(task, design, models)
-    names = [model.name for model in simulator.models]
+    contestants = {model.name: model for model in simulator.models}
+    names = list(contestants)
     rng = np.random.default_rng(seed)
     tables, warnings = {}, []
     for done, (generator, study) in enumerate(product(names, range(1, studies + 1))):
-        _, trials = simulator.study(generator, participants, rng)
+        _, trials = simulator.study(contestants[generator], participants, rng)
         accuracies = {}
-        for number, model in enumerate(map(trials.model, names)):
+        for number, model in enumerate(simulator.models):
             if progress:
                 progress(f"data from {generator}", (done + number / len(names)) / (len(names) * studies))
             try:

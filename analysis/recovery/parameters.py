@@ -51,9 +51,8 @@ def recover_parameters(
     **engine_options: Any,
 ) -> ParameterRecovery:
     simulator = Simulator(task, design, [model])
-    name = simulator.models[0].name
-    truth, trials = simulator.study(name, participants, np.random.default_rng(seed))
-    chosen = trials.model(name)
+    chosen = simulator.models[0]
+    truth, trials = simulator.study(chosen, participants, np.random.default_rng(seed))
     data = trials.people(chosen)
     found = inference.fit(chosen, data, method=method, seed=seed, **engine_options)
 
@@ -69,7 +68,7 @@ def recover_parameters(
     summary = pd.DataFrame({one: _summarise(table) for one, table in tables.items()}).T
     summary["reliability"] = pd.Series(found.diagnostics.reliability, dtype=float)
     return ParameterRecovery(
-        title=f"{simulator.family.title} ({simulator.design}): {name}, "
+        title=f"{simulator.family.title} ({simulator.design}): {chosen.name}, "
         f"{participants:,} simulated people, {method}",
         summary=summary.rename_axis("parameter"),
         people=pd.concat(tables, names=["parameter", "participant"]).swaplevel().reset_index(),
@@ -81,7 +80,7 @@ def recover_parameters(
 def recoverable(simulator: Simulator) -> list[str]:
     """What `recover_parameters` would report for the simulator's first model, found without a fit."""
     model = simulator.models[0]
-    truth, trials = simulator.study(model.name, 2, np.random.default_rng(0))
+    truth, trials = simulator.study(model, 2, np.random.default_rng(0))
     return [*(one.name for one in model.personal), *_true_derived(model, truth, trials.people(model))]
 
 

@@ -1,14 +1,18 @@
 """Simulated studies of one task and design."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis import models
-from analysis.fitting.trials import Trials, own_definition
+from analysis.fitting.predictive import play
+from analysis.fitting.trials import Trials
 from analysis.inference import Model
+from analysis.inference.likelihood import stack
+from analysis.population import Spread, around_typical
 
 
 class Simulator:
@@ -17,22 +21,42 @@ class Simulator:
     def __init__(self, task: str, design: str | None, choices: Sequence[Any] = ()) -> None:
         self.family = models.family(task)
         self.design = self.family.design(design)
-        chosen = []
-        for choice in choices:
-            definition = own_definition(choice)
-            if definition is not None:
-                self.family = self.family.adopt(definition)
-            chosen.append(definition or choice)
         # Which models apply can depend on the trials, so look at one person's.
-        _, sample = self.study(self.family.default_model, 1, np.random.default_rng(0))
-        self.models: list[Model] = [sample.model(choice) for choice in chosen or sample.models()]
+        sample = self._by_name(self.family.default_model, 1, np.random.default_rng(0))[1]
+        self._known = sample.models()
+        self.models: list[Model] = [sample.model(choice) for choice in choices or self._known]
 
-    def study(self, model: str, participants: int, rng: np.random.Generator) -> tuple[pd.DataFrame, Trials]:
+    def study(self, model: Model, participants: int, rng: np.random.Generator) -> tuple[pd.DataFrame, Trials]:
         """People's true parameters, and their trials."""
+        if model is self._known.get(model.name):
+            return self._by_name(model.name, participants, rng)
+        # A user's model plays again the games that the task's usual people were given.
+        truth, trials = self._by_name(self.family.default_model, participants, rng)
+        usual = {
+            (parameter.name, parameter.lower, parameter.upper): spread
+            for known in reversed(list(self._known.values()))
+            for parameter, spread in zip(known.parameters, self._spreads(known), strict=True)
+        }
+        values = {
+            one.name: usual.get((one.name, one.lower, one.upper), around_typical(one))(
+                rng.standard_normal(participants)
+            )
+            for one in model.parameters
+        }
+        responses = play(model, values, stack(trials.people(model)), rng)
+        frame = self.family.replayed(trials.frame, responses)
+        return pd.DataFrame(values, truth.index), replace(trials, frame=frame)
+
+    def _spreads(self, model: Model) -> list[Spread]:
+        population = self.family.population(model.name, self.design)
+        return [population[parameter.name] for parameter in model.parameters]
+
+    def _by_name(
+        self, model: str, participants: int, rng: np.random.Generator
+    ) -> tuple[pd.DataFrame, Trials]:
         truth = self.family.draw_population(participants, rng, model=model, design=self.design)
-        return truth, Trials(
-            self.family, self.family.simulate(model, self.design, truth, rng), simulated=True
-        )
+        frame = self.family.simulate(model, self.design, truth, rng)
+        return truth, Trials(self.family, frame, simulated=True)
 
 
 def simulate(
@@ -40,5 +64,5 @@ def simulate(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Simulated trials, and the parameters behind them by participant."""
     simulator = Simulator(task, design, [model])
-    truth, trials = simulator.study(simulator.models[0].name, participants, np.random.default_rng(seed))
+    truth, trials = simulator.study(simulator.models[0], participants, np.random.default_rng(seed))
     return trials.frame, truth

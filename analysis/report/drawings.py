@@ -1,16 +1,13 @@
 """The report's plots. Each takes plain tables and knows no task."""
 
-import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.mlab import GaussianKDE
-from matplotlib.ticker import MaxNLocator
 
 from analysis.plotting import (
     AMBER,
@@ -22,28 +19,13 @@ from analysis.plotting import (
     TEAL,
     WIDTH,
     house_style,
+    panels,
     roomy_figure,
 )
 from analysis.symptoms.pls import Pls
 from analysis.symptoms.stopping import Stopping
 
 MOST_POINTS = 400
-
-
-def panels(
-    titles: Sequence[str], height: float, across: int = 4, **shared: bool
-) -> tuple[Figure, list[Axes]]:
-    """A titled panel for each title, in rows that are as even as possible."""
-    rows = math.ceil(len(titles) / across)
-    columns = max(2, math.ceil(len(titles) / rows))
-    figure = roomy_figure(WIDTH, rows * height + 0.4)
-    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)  # type: ignore[call-overload]
-    for panel, title in zip(axes, titles, strict=False):
-        panel.set_title(textwrap.fill(title, 84 // columns), fontsize=9)
-        panel.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    for spare in axes[len(titles) :]:
-        spare.remove()
-    return figure, axes[: len(titles)]
 
 
 @house_style()

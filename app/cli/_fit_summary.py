@@ -1,7 +1,7 @@
 """What `wary fit` prints."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -20,19 +20,44 @@ def echo_fit(result: "Result") -> None:
     people, reliability = result.parameters, result.diagnostics["reliability"]
     group = result.group[result.group.quantity != "sd"].set_index("parameter")[["mean", "low", "high"]]
     alone = len(people) == 1
-    rows = []
+    rows, held = [], set(result.group.parameter[result.group.held])
     for name in dict.fromkeys([*group.index, *reliability]):
         if alone and name in people:  # one person says little about a group
             value, low, high = people[[name, f"{name}_low", f"{name}_high"]].iloc[0]
         else:
             value, low, high = group.loc[name] if name in group.index else (people[name].median(), None, None)
         interval = "" if low is None else f"{figure(low, 3)} to {figure(high, 3)}"
+        interval = "held, not estimated" if name in held and not alone else interval
         rows.append((name, figure(value, 3), interval, figure(reliability.get(name))))
     echo_table((result.model, "Estimate" if alone else "Group median", "95% interval", "Reliability"), rows)
+    _echo_covariates(result)
+    if not result.diagnostics["checked"]:
+        click.echo("This model has no simulator, so nothing shows that it plays as these people did.")
+    elif not result.diagnostics["misfit"]:
+        click.echo(f"Games simulated from the fit pass all {result.predictive.check.nunique()} checks.")
     for check in result.checks.itertuples():
         evidence = f"{check.quantity} {check.mean:.2f}, {check.low:.2f} to {check.high:.2f}"
+        evidence += f"; from {check.people:,} of the {len(people):,} people" * (check.people < len(people))
         click.echo(f"{check.claim}: {'yes' if check.low > 0 else 'no evidence'} ({evidence}).")
     _echo_method(result)
+
+
+def _echo_covariates(result: "Result") -> None:
+    def cell(row: Any) -> str:
+        return f"{figure(row.mean)} ({figure(row.low)} to {figure(row.high)})"
+
+    for table, heading, column in (
+        (result.effects, "Effect in SDs (95% interval)", "covariate"),
+        (
+            result.levels.assign(level=lambda t: t.covariate + ": " + t.level),
+            "Median (95% interval)",
+            "level",
+        ),
+    ):
+        if len(table):
+            cells = table.assign(cell=list(map(cell, table.itertuples())))
+            wide = cells.pivot_table("cell", "parameter", column, "first", sort=False)
+            echo_table((heading, *wide.columns), wide.itertuples())
 
 
 def echo_comparison(table: "pd.DataFrame", results: Mapping[str, "Result"], default_model: str) -> None:
@@ -42,6 +67,8 @@ def echo_comparison(table: "pd.DataFrame", results: Mapping[str, "Result"], defa
     rows = ((row["model"], *(figure(row[name], 0) for name in columns)) for _, row in table.iterrows())
     echo_table(("Model", "WAIC", "Difference", "SE", "LOO", "People best fitted"), rows)
     click.echo("Both criteria judge how well a model predicts further trials of these same people.")
+    if failing := [name for name, result in results.items() if result.diagnostics["misfit"]]:
+        click.echo(f"These models do not play as the people did, whatever their rank: {', '.join(failing)}.")
     for row in table[table.unreliable_share > TOLERATED_UNRELIABLE_SHARE].itertuples():
         click.echo(f"For {row.model}, LOO is unreliable on {row.unreliable_share:.0%} of the observations.")
     _echo_method(best)

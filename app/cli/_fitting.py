@@ -8,18 +8,20 @@ import click
 
 from analysis.models import task_names, task_options
 
-METHODS = click.Choice(["mcmc", "variational"])
+METHODS = click.Choice(["mcmc", "variational", "nuts"])
 TASKS = click.Choice(task_names())
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 task_option = click.option("--task", required=True, type=TASKS, help="Which task's models.")
 out_option = click.option("--out", required=True, type=FOLDER, help="Where to write.")
+people_option = click.option("--people", type=FILE, help="Your own table, with one row for each participant.")
 method_option = click.option(
     "--method",
     type=METHODS,
     default="mcmc",
     show_default=True,
-    help="mcmc is exact; variational is a quick look.",
+    help="mcmc is the one to report; variational is a quick look; nuts is a slow, independent check.",
 )
 seed_option = click.option(
     "--seed",

@@ -8,11 +8,18 @@ import click
 
 from analysis.models import task_names
 from app.cli._columns import columns_option
-from app.cli._fitting import WithTaskOptions, given, method_option, out_option, seed_option
+from app.cli._fitting import (
+    FILE,
+    WithTaskOptions,
+    given,
+    method_option,
+    out_option,
+    people_option,
+    seed_option,
+)
 from app.cli._progress import progress_bar
 from app.errors import WaryError
 
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 MARKER, FITS = ".wary-analysis", "fits"
 
 
@@ -27,7 +34,7 @@ def _known(context: click.Context, option: click.Parameter, task: str | None) ->
 @click.option(
     "--analysis", "analysis_file", type=FILE, help="A TOML file with your own formulas and choices."
 )
-@click.option("--people", type=FILE, help="Your own table, with one row for each participant.")
+@people_option
 @seed_option
 @columns_option
 @click.option(

@@ -8,7 +8,15 @@ import click
 
 from app.cli._columns import columns_option
 from app.cli._fit_summary import echo_comparison, echo_fit
-from app.cli._fitting import WithTaskOptions, given, method_option, out_option, seed_option, task_option
+from app.cli._fitting import (
+    WithTaskOptions,
+    given,
+    method_option,
+    out_option,
+    people_option,
+    seed_option,
+    task_option,
+)
 from app.cli._progress import progress_bar
 from app.errors import WaryError
 
@@ -32,6 +40,26 @@ if TYPE_CHECKING:
 @seed_option
 @columns_option
 @click.option("--step", help="Which step of an export, if the task was run more than once.")
+@people_option
+@click.option(
+    "--covariate",
+    "covariates",
+    metavar="COLUMN",
+    multiple=True,
+    help="A number or category, from the export or --people, whose effects are fitted inside the model.",
+)
+@click.option(
+    "--group",
+    "groups",
+    metavar="COLUMN",
+    multiple=True,
+    help="The same, for groups even if they are numbered.",
+)
+@click.option(
+    "--predictive-draws",
+    is_flag=True,
+    help="Add simulated games and log-likelihoods to draws.nc, for ArviZ. They take 8 kB a trial.",
+)
 @click.option("--max-sweeps", type=click.IntRange(min=1), help="When to give up on convergence.")
 def command(
     source: Path,
@@ -42,6 +70,10 @@ def command(
     seed: int,
     columns: dict[str, str],
     step: str | None,
+    people: Path | None,
+    covariates: tuple[str, ...],
+    groups: tuple[str, ...],
+    predictive_draws: bool,
     max_sweeps: int | None,
     **task_options: Any,
 ) -> None:
@@ -50,15 +82,21 @@ def command(
     INPUT is an export, a table of trials (CSV, TSV or XLSX), or a folder with one such file a person.
     """
     from analysis.fitting import load_trials
+    from analysis.fitting.covariates import load_covariates
     from analysis.fitting.trials import exclusion_lines
 
     trials = load_trials(source, task, columns, step, **given(task_options))
+    options: dict[str, Any] = {"method": method, "seed": seed}
+    options |= given({"max_sweeps": max_sweeps, "with_predictive_draws": predictive_draws})
+    if covariates or groups:
+        trials, options["covariates"] = load_covariates(trials, source, people, covariates, groups)
+    elif people:
+        raise WaryError("Say which columns of --people to use, with --covariate or --group.")
     names = [name for choice in choices for name in (trials.models() if choice == "all" else [choice])]
     models = [trials.model(name) for name in dict.fromkeys(names or [trials.family.default_model])]
     _prepare(out)
     for line in (*trials.notes, *exclusion_lines(trials.excluded)):
         click.echo(line, err=True)
-    options = {"method": method, "seed": seed} | ({"max_sweeps": max_sweeps} if max_sweeps else {})
     if len(models) > 1 or "all" in choices:
         _compare(trials, models, out, options)
     else:

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from analysis.inference import fit
-from analysis.models.asteroids.learning import DEFAULT, RULES
+from analysis.models.asteroids.learning import PUBLISHED, RULES
 from tests.benchmarks.inference_data import as_people, study
 
 studies = []
 for seed in map(int, sys.argv[1:] or range(1, 7)):
     truth, positions = study(seed=seed)
-    result = fit(RULES[DEFAULT].model, as_people(positions))
+    result = fit(RULES[PUBLISHED].model, as_people(positions))
     covered = pd.DataFrame()
     for name, values in truth.items():
         low, high = result.draws["posterior"][name].quantile([0.05, 0.95], ["chain", "draw"]).to_numpy()

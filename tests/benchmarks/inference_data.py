@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from analysis.models.asteroids.learning import DEFAULT, RULES, person_data, simulate
+from analysis.models.asteroids.learning import PUBLISHED, RULES, person_data, simulate
 
 MEDIANS = {
     "decay": 0.22,
@@ -31,7 +31,7 @@ def schedule(trials=269):
     return safe.T.astype(float)
 
 
-def study(count=400, name=DEFAULT, seed=1, trials=269):
+def study(count=400, name=PUBLISHED, seed=1, trials=269):
     """True values by name, and positions (people, trials)."""
     rng = np.random.default_rng(seed)
     rule = RULES[name]

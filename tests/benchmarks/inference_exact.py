@@ -15,10 +15,10 @@ import numpy as np
 
 from analysis.inference import fit
 from analysis.inference.convergence import ess_and_rhat
-from analysis.models.asteroids.learning import DEFAULT, RULES
+from analysis.models.asteroids.learning import PUBLISHED, RULES
 from tests.benchmarks.inference_data import as_people, study
 
-RULE = RULES[DEFAULT]
+RULE = RULES[PUBLISHED]
 
 
 def moments(draws):

@@ -10,15 +10,15 @@ import sys
 import time
 
 from analysis.inference import NotConvergedError, fit
-from analysis.models.asteroids.learning import DEFAULT, RULES
+from analysis.models.asteroids.learning import PUBLISHED, RULES
 from tests.benchmarks.inference_data import as_people, study, with_odd_people
 
 # Model, people, and the share of them who never move, sit at an edge or jump between two spots.
 CASES = {
     **{name: (name, 64, 0) for name in RULES},
-    "some-odd": (DEFAULT, 64, 0.2),
-    "all-odd": (DEFAULT, 12, 1),
-    **{str(count): (DEFAULT, count, 0) for count in (1, 10, 400, 4000)},
+    "some-odd": (PUBLISHED, 64, 0.2),
+    "all-odd": (PUBLISHED, 12, 1),
+    **{str(count): (PUBLISHED, count, 0) for count in (1, 10, 400, 4000)},
 }
 
 for case in sys.argv[1:] or CASES:

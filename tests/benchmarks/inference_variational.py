@@ -16,13 +16,13 @@ import jax
 import numpy as np
 
 from analysis.inference import fit
-from analysis.models.asteroids.learning import DEFAULT, RULES
+from analysis.models.asteroids.learning import PUBLISHED, RULES
 from tests.benchmarks.inference_data import as_people, schedule, study
 
 jax.config.update("jax_enable_compilation_cache", False)
 positions = study()[1]
 started = time.process_time()
-table = fit(RULES[DEFAULT].model, as_people(positions), method="variational").people
+table = fit(RULES[PUBLISHED].model, as_people(positions), method="variational").people
 ours = time.process_time() - started
 print(f"Wary: {len(table)} people in {ours:.1f} CPU-seconds", flush=True)
 

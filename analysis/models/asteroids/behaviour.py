@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from analysis.family import Check, Curve
 from app.tasks.asteroids.rules import MIN_POSITION_SD
@@ -62,13 +61,10 @@ def r_squared(trials: pd.DataFrame) -> pd.Series:
     return 1 - sums.errors / sums.spread
 
 
-def assess(trials: pd.DataFrame, precision: float | None) -> pd.DataFrame:
+def assess(trials: pd.DataFrame) -> pd.DataFrame:
     """`trials` include the model's latents."""
     previous = _previous(trials)
     found = r_squared(trials).to_frame("r_squared")
-    if precision is not None:
-        shift = expected_distance(trials.predicted_position, precision, previous.position)
-        found = found.join(_mean_shifts(trials, shift, previous.safe).add_prefix("predicted_"))
     if "top_uncertainty" in trials and "bottom_uncertainty" in trials:
         shift = (trials.position - previous.position).abs()
         uncertainty = (trials.top_uncertainty + trials.bottom_uncertainty).where(shift.notna())
@@ -76,12 +72,6 @@ def assess(trials: pd.DataFrame, precision: float | None) -> pd.DataFrame:
         sums = pd.DataFrame({"xy": x * y, "xx": x * x, "yy": y * y}).groupby(trials.participant).sum()
         found["uncertainty_shift_r"] = sums.xy / np.sqrt(sums.xx * sums.yy)
     return found
-
-
-def expected_distance(mean: pd.Series, precision: float, start: pd.Series) -> pd.Series:
-    """The mean of |position − start| under the model's beta distribution, so that its noise counts too."""
-    a, b = mean * precision, (1 - mean) * precision
-    return start * (2 * special.betainc(a, b, start) - 1) + mean * (1 - 2 * special.betainc(a + 1, b, start))
 
 
 def curves(trials: pd.DataFrame) -> list[Curve]:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.family import Check, Curve, Family, Measure
+from analysis.family import Check, Curve, Family, Measure, Statistic
 from analysis.inference import Data, Fit, Model
-from analysis.models.asteroids import behaviour, learning, players, reading
-from analysis.population import Spread, around_typical, constant, logit_normal
+from analysis.models.asteroids import behaviour, learning, players, reading, statistics
+from analysis.population import Spread, constant, log_normal, logit_normal, normal
 from app.errors import WaryError
 from app.steps import Player, Step
 from app.tabular import Table
@@ -39,7 +39,17 @@ MEDIANS = {
     "alpha_danger": 0.45,
 }
 POPULATION = {name: logit_normal(median, 0.6) for name, median in MEDIANS.items()} | {
-    "precision": constant(8)
+    "precision": constant(8),
+    # Habits like real players': mostly at one of two spots, and often still.
+    "sensitivity": log_normal(5, 0.3),
+    "stay": normal(1.6, 0.7),
+    "side_bias": normal(0, 0.3),
+    "stillness": logit_normal(0.3, 1),
+    "spot": log_normal(0.29, 0.2),
+    "grading": normal(0.1, 0.1),
+    "inertia": normal(0.05, 0.05),
+    "noise": log_normal(0.07, 0.35),
+    "middle": constant(0.5),
 }
 
 LABELS = {
@@ -54,8 +64,17 @@ LABELS = {
     "alpha": "Learning rate",
     "alpha_safe": "Learning rate for safety",
     "alpha_danger": "Learning rate for danger",
+    "sensitivity": "Sensitivity to safety",
+    "stay": "Habit of staying",
+    "side_bias": "Liking for the top",
+    "stillness": "Keeping still",
+    "spot": "Distance of the spots",
+    "grading": "Graded responding",
+    "inertia": "Inertia",
+    "noise": "Noise in position",
 }
-MEASURES = {name: Measure(label, learning.PARAMETERS[name].meaning) for name, label in LABELS.items()} | {
+MEANINGS = {one.name: one.meaning for rule in learning.RULES.values() for one in rule.model.parameters}
+MEASURES = {name: Measure(label, MEANINGS[name]) for name, label in LABELS.items()} | {
     "threat_bias": Measure("Threat bias", "The log of learning from danger over learning from safety"),
     "mean_safety": Measure("Expected safety", "The believed chance of a hole, over zones and trials"),
     "mean_uncertainty": Measure("Uncertainty", "The variance of that belief, over zones and trials"),
@@ -84,20 +103,14 @@ class Asteroids(Family):
     columns = (*reading.TRIAL_COLUMNS, *reading.SAMPLE_COLUMNS)
 
     outcomes = ("tau_safe", "tau_danger", "threat_bias", "mean_safety", "mean_uncertainty")
-    published_model = "leaky-beta-sticky"
+    published_model = learning.PUBLISHED
     covariates = ("control_score",)
-    pls_outcomes = (*learning.RULES[learning.DEFAULT].parameters, "mean_safety", "mean_uncertainty")
+    pls_outcomes = (*learning.RULES[learning.PUBLISHED].parameters, "mean_safety", "mean_uncertainty")
+
+    predicted = ("shift_after_danger", "shift_after_safety")
 
     designs = ("published",)
     step_kinds = (Game.kind, Control.kind)
-
-    def __init__(self, rules: Mapping[str, learning.Rule] = learning.RULES) -> None:
-        self.rules = rules
-
-    def adopt(self, definition: Any) -> Family:
-        if isinstance(definition, learning.Rule):
-            return Asteroids({**self.rules, definition.name: definition})
-        return super().adopt(definition)
 
     def read(self, table: Table, **options: Any) -> pd.DataFrame:
         return reading.read_trials(table)
@@ -106,7 +119,7 @@ class Asteroids(Family):
         return behaviour.exclusions(trials)
 
     def models(self, trials: pd.DataFrame) -> dict[str, Model]:
-        return {name: rule.model for name, rule in self.rules.items()}
+        return {name: rule.model for name, rule in learning.RULES.items()}
 
     def people(self, trials: pd.DataFrame, model: Model) -> dict[str, Data]:
         columns = trials[["position", "top_safe", "bottom_safe"]].to_numpy(float)
@@ -123,16 +136,17 @@ class Asteroids(Family):
         return trials[list(reading.TRIAL_COLUMNS)].assign(**held)
 
     def assess(self, trials: pd.DataFrame, fit: Fit) -> pd.DataFrame:
-        if "predicted_position" not in fit.latents:
-            return pd.DataFrame()
-        shared = fit.group[fit.group.quantity == "value"].set_index("parameter")["mean"]
-        return behaviour.assess(self.latents(trials, fit), shared.get("precision"))
+        predicts = "predicted_position" in fit.latents
+        return behaviour.assess(self.latents(trials, fit)) if predicts else pd.DataFrame()
 
     def curves(self, trials: pd.DataFrame, fit: Fit) -> list[Curve]:
         return behaviour.curves(self.latents(trials, fit)) if "predicted_position" in fit.latents else []
 
     def checks(self, people: pd.DataFrame) -> list[Check]:
         return behaviour.checks(people)
+
+    def statistics(self, trials: pd.DataFrame) -> list[Statistic]:
+        return statistics.of_play(trials)
 
     def design(self, name: str | None) -> str:
         """Besides the published design: a number of trials drawn by the same rule, or a schedule file."""
@@ -153,15 +167,16 @@ class Asteroids(Family):
         )
 
     def population(self, model: str, design: str) -> dict[str, Spread]:
-        parameters = self.rules[model].model.parameters
-        return {one.name: POPULATION.get(one.name, around_typical(one)) for one in parameters}
+        return {one.name: POPULATION[one.name] for one in learning.RULES[model].model.parameters}
 
     def simulate(
         self, model: str, design: str, people: pd.DataFrame, rng: np.random.Generator
     ) -> pd.DataFrame:
         schedule = self._schedule(design)
         values = {name: people[name].to_numpy() for name in people}
-        positions = learning.simulate(self.rules[model], values, schedule.top_safe, schedule.bottom_safe, rng)
+        positions = learning.simulate(
+            learning.RULES[model], values, schedule.top_safe, schedule.bottom_safe, rng
+        )
         return pd.DataFrame(
             {
                 "participant": np.repeat(people.index, schedule.trials),

@@ -1,7 +1,7 @@
-"""The seven learning models of Wise & Dolan (2020), as pure rules.
+"""The learning models of Wise & Dolan (2020), and Wary's default, as pure rules.
 
-A rule is a way to remember a zone and a way to value it. Likelihood, latent traces, simulated data and
-simulated players all run the same two methods, `Rule.learn` and `Rule.mean_position`.
+A rule is a way to remember a zone, a way to value it, and a response. Likelihood, latent traces and simulated
+games all run the same two methods, `Rule.learn` and `Rule.lead`.
 """
 
 from collections.abc import Callable
@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis.inference import Data, Model, Parameter, Values
-from analysis.inference.densities import beta_log_density
+from analysis.models.asteroids.responses import Graded, Habits, Place, Response, position_data
 
-EDGE = 1e-4  # A beta density is zero or infinite at 0 and 1.
+GRADED = Graded()
 TINY = 1e-15  # Counts can decay to zero, where logarithms, roots and ratios have no gradient.
 
 PARAMETERS = {
@@ -36,9 +36,6 @@ PARAMETERS = {
         "ucb_weight": "Attraction to uncertain zones",
     }.items()
 }
-PRECISION = Parameter(
-    "precision", "How closely positions follow the model", lower=0, upper=1000, typical=8, shared=True
-)
 
 
 class Zone(NamedTuple):
@@ -51,7 +48,7 @@ class Zone(NamedTuple):
 class State(NamedTuple):
     top: Any
     bottom: Any
-    chosen: Any  # 1 top, −1 bottom, 0 before the first position
+    last: Place
 
 
 @dataclass(frozen=True)
@@ -116,29 +113,28 @@ class Rule:
     parameters: tuple[str, ...]
     memory: Memory = COUNTS
     gap: Callable[[Values, Zone, Zone, Any], Any] = _safety_gap
+    response: Response = GRADED
 
     @property
     def start(self) -> State:
-        return jax.tree.map(np.float32, State(self.memory.start, self.memory.start, 0.0))
+        return jax.tree.map(np.float32, State(self.memory.start, self.memory.start, Place()))
 
     def learn(self, values: Values, state: State, trial: Data) -> State:
         """The state after one trial, which holds one entry of each array in `person_data`."""
-        chosen = jnp.where(trial["observed"], jnp.where(trial["position"] > 0.5, 1.0, -1.0), state.chosen)
+        here = Place(trial["position"], jnp.where(trial["position"] > 0.5, 1.0, -1.0))
+        last = jax.tree.map(partial(jnp.where, trial["observed"]), here, state.last)
 
         def update(held: Any, safe: Any, attended: Any) -> Any:
             gain = jnp.where(safe > 0, *(values[name] for name in self.memory.gains))
             learned = self.memory.update(values, held, safe, gain * jnp.where(attended, 1, values["omega"]))
             return jax.tree.map(partial(jnp.where, trial["seen"]), learned, held)
 
-        top = update(state.top, trial["top_safe"], chosen > 0)
-        return State(top, update(state.bottom, trial["bottom_safe"], chosen < 0), chosen)
+        top = update(state.top, trial["top_safe"], last.side > 0)
+        return State(top, update(state.bottom, trial["bottom_safe"], last.side < 0), last)
 
-    def mean_position(self, values: Values, state: State) -> Any:
-        gap = self.gap(values, self.memory.belief(state.top), self.memory.belief(state.bottom), state.chosen)
-        softmax = "temperature" in self.parameters
-        return jnp.clip(
-            jax.nn.sigmoid(gap / values["temperature"]) if softmax else (gap + 1) / 2, EDGE, 1 - EDGE
-        )
+    def lead(self, values: Values, state: State) -> Any:
+        top, bottom = self.memory.belief(state.top), self.memory.belief(state.bottom)
+        return self.gap(values, top, bottom, state.last.side)
 
     def replay(self, values: Values, data: Data, read: Callable[[State, Data], Any]) -> Any:
         """What `read` makes of each of a person's trials and the state before it."""
@@ -152,14 +148,13 @@ class Rule:
 
     def log_likelihood(self, values: Values, data: Data) -> Any:
         def score(state: State, trial: Data) -> Any:
-            mean = self.mean_position(values, state)
-            return beta_log_density(trial["log_position"], trial["log_rest"], mean, values["precision"])
+            return self.response.log_density(values, self.lead(values, state), state.last, trial)
 
         return self.replay(values, data, score)
 
     def derived(self, values: Values, data: Data) -> dict[str, Any]:
         states = self.replay(values, data, lambda state, _: state)
-        found = {"predicted_position": self.mean_position(values, states)}
+        found = {"predicted_position": self.response.expected(values, self.lead(values, states), states.last)}
         after_safety, after_danger = self.memory.gains
         if after_safety != after_danger:
             found["threat_bias"] = jnp.log(values[after_danger] / values[after_safety])
@@ -170,21 +165,43 @@ class Rule:
                 found |= {f"mean_{name}": average, f"top_{name}": top, f"bottom_{name}": bottom}
         return found
 
+    def simulate(self, values: Values, data: Data, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        """Positions (game, trial). Those that were not `observed` are missing again."""
+        own = {one.name: np.asarray(values[one.name], np.float32) for one in self.model.parameters}
+        belts = {name: np.transpose(data[name]) for name in ("top_safe", "bottom_safe", "seen", "observed")}
+        positions = np.asarray(_play(self, own, belts, rng.integers(2**31)), float).T
+        return {"position": np.where(data["observed"], positions, np.nan)}
+
     @cached_property
     def model(self) -> Model:
-        parameters = (*(PARAMETERS[name] for name in self.parameters), PRECISION)
-        return Model(self.name, parameters, self.log_likelihood, self.derived, self.description)
+        parameters = (*(PARAMETERS[name] for name in self.parameters), *self.response.parameters)
+        return Model(
+            self.name, parameters, self.log_likelihood, self.derived, self.description, simulate=self.simulate
+        )
+
+
+@partial(jax.jit, static_argnums=0)
+def _play(rule: Rule, values: Values, belts: Data, seed: int) -> Any:
+    def step(state: State, given: tuple[Data, Any]) -> tuple[State, Any]:
+        belt, key = given
+        position = rule.response.draw(values, rule.lead(values, state), state.last, key)
+        return rule.learn(values, state, {**belt, "position": position}), position
+
+    trials, games = belts["seen"].shape
+    start = jax.tree.map(partial(jnp.full, games), rule.start)
+    return jax.lax.scan(step, start, (belts, jax.random.split(jax.random.key(seed), trials)))[1]
 
 
 _LEAKY = ("decay", "tau_safe", "tau_danger", "omega")
 _SOFTMAX = (*_LEAKY, "temperature")
-DEFAULT = "leaky-beta-sticky"
+DEFAULT, PUBLISHED = "leaky-beta-habits", "leaky-beta-sticky"
 RULES = {
     rule.name: rule
     for rule in (
+        Rule(DEFAULT, "Fading counts, with each person's habits of moving", _LEAKY, response=Habits()),
         Rule("leaky-beta", "Fading counts of safe and dangerous outcomes", _LEAKY),
         Rule("leaky-beta-softmax", "Fading counts, with a softmax", _SOFTMAX),
-        Rule(DEFAULT, "Fading counts, with a pull to stay", (*_SOFTMAX, "stickiness"), gap=_sticky_gap),
+        Rule(PUBLISHED, "Fading counts, with a pull to stay", (*_SOFTMAX, "stickiness"), gap=_sticky_gap),
         Rule(
             "leaky-beta-variance",
             "Fading counts, avoiding uncertainty",
@@ -213,49 +230,17 @@ def person_data(position: ArrayLike, top_safe: ArrayLike, bottom_safe: ArrayLike
     where, top, bottom = (
         np.asarray(column, dtype=np.float32) for column in (position, top_safe, bottom_safe)
     )
-    observed, seen = ~np.isnan(where), ~np.isnan(top + bottom)
-    where = np.where(observed, where, 0.5).astype(float).clip(EDGE, 1 - EDGE)
-    return {
-        "position": where,
-        "log_position": np.log(where),
-        "log_rest": np.log1p(-where),
-        "observed": observed,
-        "top_safe": np.where(seen, top, 0),
-        "bottom_safe": np.where(seen, bottom, 0),
-        "seen": seen,
-    }
-
-
-_learn = jax.jit(Rule.learn, static_argnums=0)
-_mean_position = jax.jit(Rule.mean_position, static_argnums=0)
-
-
-class Learner:
-    """Plays by a rule, one trial at a time. With arrays for values, it is that many people at once."""
-
-    def __init__(self, rule: Rule, values: Values, rng: np.random.Generator) -> None:
-        self.rule, self.rng, self.state = rule, rng, rule.start
-        names = [parameter.name for parameter in rule.model.parameters]
-        columns = np.broadcast_arrays(*(np.asarray(values[name], dtype=np.float32) for name in names))
-        self.values = jax.device_put(dict(zip(names, columns, strict=True)))
-        self.precision = columns[-1]
-
-    def choose(self) -> Any:
-        mean = np.asarray(_mean_position(self.rule, self.values, self.state))
-        mean = np.broadcast_to(mean, self.precision.shape)
-        return self.rng.beta(mean * self.precision, (1 - mean) * self.precision)
-
-    def learn(self, position: ArrayLike, top_safe: ArrayLike, bottom_safe: ArrayLike) -> None:
-        self.state = _learn(self.rule, self.values, self.state, person_data(position, top_safe, bottom_safe))
+    seen = ~np.isnan(top + bottom)
+    outcomes = {"top_safe": np.where(seen, top, 0), "bottom_safe": np.where(seen, bottom, 0), "seen": seen}
+    return position_data(where) | outcomes
 
 
 def simulate(
     rule: Rule, values: Values, top_safe: ArrayLike, bottom_safe: ArrayLike, rng: np.random.Generator
 ) -> np.ndarray:
-    """Positions (people, trials), for outcomes that are (trials,) or (people, trials)."""
-    learner = Learner(rule, values, rng)
-    positions = []
-    for top, bottom in zip(np.transpose(top_safe), np.transpose(bottom_safe), strict=True):
-        positions.append(learner.choose())
-        learner.learn(positions[-1], top, bottom)
-    return np.transpose(positions)
+    """Positions (people, trials) on one schedule. Each of `values` is a number, or one for each person."""
+    values = dict(zip(values, np.broadcast_arrays(*map(np.atleast_1d, values.values())), strict=True))
+    belts = person_data(np.full(np.shape(top_safe), 0.5), top_safe, bottom_safe)
+    people = len(next(iter(values.values())))
+    games = {name: np.broadcast_to(column, (people, len(column))) for name, column in belts.items()}
+    return rule.simulate(values, games, rng)["position"]

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from analysis.models.asteroids.learning import DEFAULT, RULES, Learner
-from app.steps import Json, Player
+from analysis.models.asteroids.learning import DEFAULT, RULES, simulate
+from app.steps import Player
 from app.tasks.asteroids.game import Game
 from app.tasks.asteroids.records import belt_record, control_record
 
@@ -14,17 +14,9 @@ DODGING_SKILL = (0.6, 0.95)
 
 def game_player(step: Game, parameters: Mapping[str, float], rng: np.random.Generator) -> Player:
     schedule = step.schedule
-    outcomes = list(zip(schedule.top_safe, schedule.bottom_safe, strict=True))
-    learner = Learner(RULES[DEFAULT], parameters, rng)
-    positions = [0.5]  # by belt; nothing is known before the first
-
-    def play(view: Json) -> Json:
-        while len(positions) <= view["belt"]:
-            positions.append(float(learner.choose()))
-            learner.learn(positions[-1], *outcomes[len(positions) - 2])
-        return belt_record(schedule, view, positions[view["belt"]])
-
-    return play
+    waited = simulate(RULES[DEFAULT], parameters, schedule.top_safe, schedule.bottom_safe, rng)[0]
+    positions = [0.5, *waited.tolist()]  # by belt; nothing is known before the first
+    return lambda view: belt_record(schedule, view, positions[view["belt"]])
 
 
 def control_player(rng: np.random.Generator) -> Player:

@@ -69,11 +69,6 @@ def test_shifts_follow_the_outcome_where_the_person_waited():
     assert found.shift_after_safety == pytest.approx(0.1)
 
 
-def test_the_expected_shift_matches_sampling():
-    draws = np.random.default_rng(0).beta(0.7 * 8, 0.3 * 8, 200_000)
-    assert behaviour.expected_distance(0.7, 8, 0.6) == pytest.approx(np.abs(draws - 0.6).mean(), abs=1e-3)
-
-
 def test_r_squared_passes_over_missing_positions():
     trials = person("a", 4, position=[0.2, np.nan, 0.8, 0.5], predicted_position=[0.3, 0.9, 0.7, 0.5])
     assert behaviour.r_squared(trials)["a"] == pytest.approx(1 - 0.02 / 0.18)
@@ -115,7 +110,8 @@ def test_a_game_recorded_twice_is_refused():
 def test_a_simulated_player_waits_where_the_holes_are():
     holes = {"top": [1] * 21 + [None] * 20, "bottom": [None] * 21 + [20] * 20}
     step, rng = Game(Game.Settings(), holes, seed=0), np.random.default_rng(0)
-    parameters = family("asteroids").draw_population(1, rng, {"decay": [1], "temperature": [-1]}).iloc[0]
+    scores = {"decay": [1], "sensitivity": [2], "spot": [1], "noise": [-2]}
+    parameters = family("asteroids").draw_population(1, rng, scores).iloc[0]
     state, positions = step.start(), []
     play = family("asteroids").player(step, parameters.to_dict(), rng)
     while step.progress(state) < 1:

@@ -57,7 +57,7 @@ def test_a_fit_is_written_reported_and_read_back(study, tmp_path):
 
     result = load_result(tmp_path)
     assert set(result.parameters.index) == set(truth.index)
-    assert result.parameters.temperature.corr(truth.temperature) > 0.85
+    assert result.parameters.noise.corr(truth.noise) > 0.85
     assert result.excluded.participant.tolist() == ["still"]
     means = result.draws.posterior.decay.mean(["chain", "draw"]).to_series()
     np.testing.assert_allclose(means[result.parameters.index], result.parameters.decay, atol=1e-5)
@@ -69,10 +69,10 @@ def test_a_fit_is_written_reported_and_read_back(study, tmp_path):
 
 
 def test_models_are_compared_best_first(study, tmp_path):
-    assert wary("fit", study[0], *QUICK, *RIVALS, "--out", tmp_path).exit_code == 0
+    assert wary("fit", study[0], *QUICK, *RIVALS[:3], "leaky-beta-habits", "--out", tmp_path).exit_code == 0
     table = pd.read_csv(tmp_path / "comparison.csv")
     assert list(table.columns[:3]) == ["model", "waic", "elpd_loo"]
-    assert table.model.tolist() == ["leaky-beta-sticky", "rescorla-wagner"]
+    assert table.model.tolist() == ["leaky-beta-habits", "rescorla-wagner"]
     rival = load_result(tmp_path / "rescorla-wagner")
     assert -2 * rival.accuracy.waic.sum() == pytest.approx(table.waic[1])
 
@@ -92,7 +92,7 @@ def test_a_fit_that_did_not_converge_leaves_no_estimates(study, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--model", "sticky"], "Choose from: leaky-beta, "),
+        (["--model", "sticky"], "Choose from: leaky-beta-habits, leaky-beta, "),
         (["--model", "absent.py"], "absent.py could not be run"),
         (["--max-pumps", "12"], "--max-pumps does not apply to --task asteroids"),
         (["--columns", "position=y"], "Its columns are: participant, trial, position"),

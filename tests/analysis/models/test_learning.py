@@ -5,19 +5,20 @@ import numpy as np
 import pytest
 
 from analysis.inference import fit
-from analysis.models.asteroids.learning import DEFAULT, RULES, Learner, person_data
+from analysis.models.asteroids.learning import DEFAULT, PUBLISHED, RULES, person_data, simulate
 from tests.benchmarks.inference_data import MEDIANS, as_people, schedule, study, with_odd_people
 from tests.reference import reference
 
 VALUES = MEDIANS | {"precision": 8.0}
-STICKY = RULES[DEFAULT]
+STICKY = RULES[PUBLISHED]
+SEVEN = [name for name in RULES if name != DEFAULT]
 
 
 def traces(position, top, bottom):
     return jax.device_get(STICKY.derived(VALUES, person_data(position, top, bottom)))
 
 
-@pytest.mark.parametrize("name", RULES)
+@pytest.mark.parametrize("name", SEVEN)
 def test_rules_match_the_reference_values(name):
     known = json.loads(reference("asteroids/model_values.json").read_text())
     expected, rule = known["models"][name], RULES[name]
@@ -51,7 +52,7 @@ def test_a_missing_position_keeps_the_last_zone():
     assert (missing["predicted_position"] == stayed["predicted_position"]).all()
 
 
-@pytest.mark.parametrize("name", RULES)
+@pytest.mark.parametrize("name", SEVEN)
 def test_gradients_stay_finite_when_a_count_decays_to_nothing(name):
     data = person_data(np.ones(200), np.zeros(200), np.ones(200))
     values = VALUES | {"decay": 0.99, "temperature": 0.01}
@@ -60,16 +61,13 @@ def test_gradients_stay_finite_when_a_count_decays_to_nothing(name):
 
 
 def test_a_player_aims_where_the_likelihood_expects():
-    player, positions = Learner(STICKY, VALUES | {"precision": 1e9}, np.random.default_rng(0)), []
     outcomes = schedule(40)
-    for top, bottom in outcomes.T:
-        positions.append(player.choose())
-        player.learn(positions[-1], top, bottom)
+    positions = simulate(STICKY, VALUES | {"precision": 1e9}, *outcomes, np.random.default_rng(0))[0]
     assert positions == pytest.approx(traces(positions, *outcomes)["predicted_position"], abs=1e-4)
 
 
 def test_simulated_parameters_are_recovered():
-    truth, positions = study(16)
+    truth, positions = study(48)
     people = fit(STICKY.model, as_people(positions), method="variational").people
     assert np.corrcoef(truth["decay"], people.decay)[0, 1] > 0.9
     assert np.corrcoef(truth["temperature"], people.temperature)[0, 1] > 0.9
