@@ -1,12 +1,13 @@
 """Models of the sleeping-predator task: the BART's planning, at a constant and known risk."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from analysis.family import Check, Curve, Measure
+from analysis.models._choices.climber import Press
 from analysis.models._choices.ladder_family import MEASURES, LadderFamily
 from analysis.models._choices.ladders import MAX_KINDS, Ladders
 from app.errors import WaryError
@@ -27,6 +28,7 @@ class PredatorFamily(LadderFamily):
     task = "predator"
     title = "Sleeping-predator task"
     unit, failure = "tokens", "caught"
+    trial_word, failure_word = "visit", "capture"
     measures: ClassVar = {
         **MEASURES,
         "adjusted_tokens": Measure("Tokens kept", "Mean tokens on trials without a capture", anxiety_sign=-1),
@@ -74,9 +76,22 @@ class PredatorFamily(LadderFamily):
         last = trials.drop_duplicates(TRIAL, keep="last")
         return last.assign(tokens=last.tokens + last.go)
 
+    def replayed(self, trials: pd.DataFrame, responses: Mapping[str, np.ndarray]) -> pd.DataFrame:
+        """A simulated trial has as many rows as it had decisions, and no response times."""
+        visits = super().replayed(self.one_row_a_trial(trials), responses).reset_index(drop=True)
+        left = (visits.caught == 0) & (visits.tokens < MAX_TOKENS)
+        rows = visits.loc[visits.index.repeat(visits.tokens + left)]
+        held = rows.groupby(level=0).cumcount()
+        caught = rows.caught * (held == rows.tokens - 1)
+        decisions = rows.assign(tokens=held, go=(held < rows.tokens).astype(int), caught=caught, rt=np.nan)
+        return decisions.reset_index(drop=True)
+
+    def responses(self, trials: pd.DataFrame, names: Sequence[str]) -> dict[str, np.ndarray]:
+        return super().responses(self.one_row_a_trial(trials), names)
+
     def ladders(self, trials: pd.DataFrame) -> tuple[Ladders, np.ndarray]:
         risks, kind = np.unique(trials.risk, return_inverse=True)
-        return Ladders(tuple(map(predator_ladder, risks.tolist())), self.unit), kind
+        return Ladders(tuple(map(predator_ladder, risks.tolist())), self.unit, self.failure), kind
 
     def describe(self, trials: pd.DataFrame) -> pd.DataFrame:
         timed = trials[(trials.go == 1) & trials.rt.between(*PLAUSIBLE_MS)]
@@ -106,7 +121,7 @@ class PredatorFamily(LadderFamily):
     def served_step(self, design: str, seed: int) -> Predator:
         return Predator(Predator.Settings.model_validate({}), {}, seed, simulated=True)
 
-    def record(self, step: Predator, presses: Sequence[tuple[bool, float]]) -> Json:
+    def record(self, step: Predator, presses: Sequence[Press]) -> Json:
         go, rt = presses[0]
         return {"action": "go" if go else "stop", "rt": rt}
 

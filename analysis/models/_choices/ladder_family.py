@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from analysis.family import Check, Curve, Family, Measure
+from analysis.family import Check, Curve, Family, Measure, Statistic
 from analysis.inference import Data, Model
-from analysis.models._choices import parameters
-from analysis.models._choices.ladders import Ladders, Rule
-from analysis.models._choices.planner import BIAS, ODDS, planners
-from analysis.models._choices.playing import milliseconds, play_all
+from analysis.models._choices import ladder_statistics, parameters
+from analysis.models._choices.climber import Climber, Press
+from analysis.models._choices.ladders import Ladders
+from analysis.models._choices.planner import BIAS, FORESIGHT, RECOIL, told_rules
+from analysis.models._choices.playing import play_all
+from analysis.models._choices.rule import Rule
 from analysis.population import Spread
 from app.steps import Json, Player, Step
-from app.tasks.choices.ladder import LadderStep
 
 if TYPE_CHECKING:
     from analysis.inference import Fit
@@ -24,7 +25,8 @@ MEASURES = {
     **parameters.MEASURES,
     "loss_aversion": Measure("Loss aversion (λ)", "How heavily failing weighs. Read it together with w"),
     "bias": Measure("Bias to go on", BIAS.meaning),
-    "odds": Measure("Believed odds", ODDS.meaning),
+    "foresight": Measure("Foresight", FORESIGHT.meaning),
+    "recoil": Measure("Recoil", RECOIL.meaning),
     "w_loss_aversion_r": Measure(
         "Overlap of w and λ",
         "Their posterior correlation in this person: near ±1, one stands in for the other",
@@ -44,6 +46,8 @@ class LadderFamily(Family):
     key_measures = ("w",)
     unit: ClassVar[str]
     failure: ClassVar[str]
+    trial_word: ClassVar[str]
+    failure_word: ClassVar[str]
 
     @abstractmethod
     def ladders(self, trials: pd.DataFrame) -> tuple[Ladders, np.ndarray]:
@@ -56,14 +60,14 @@ class LadderFamily(Family):
     def served_step(self, design: str, seed: int) -> Step[Any, Any]: ...
 
     @abstractmethod
-    def record(self, step: Any, presses: Sequence[tuple[bool, float]]) -> Json:
-        """What to send next, given the presses still planned for this trial as (go on, milliseconds)."""
+    def record(self, step: Any, presses: Sequence[Press]) -> Json:
+        """What to send next, given the presses still planned for this trial."""
 
     def one_row_a_trial(self, trials: pd.DataFrame) -> pd.DataFrame:
         return trials
 
     def rules(self, ladders: Ladders) -> dict[str, Rule]:
-        return {rule.name: rule for rule in planners(ladders)}
+        return {rule.name: rule for rule in told_rules(ladders)}
 
     # Fitting
 
@@ -72,18 +76,21 @@ class LadderFamily(Family):
 
     def people(self, trials: pd.DataFrame, model: Model) -> dict[str, Data]:
         ladders, played = self._played(trials)
-        totals = played[["steps", "failed"]]
-        earlier = totals.groupby([played.participant, played.kind]).cumsum() - totals
-        arrays = {name: played[name].to_numpy() for name in ("kind", "last_rung", "stopped")} | {
-            "observed": np.ones(len(played), dtype=bool),
-            "earlier_steps": earlier.steps.to_numpy(float),
-            "earlier_failures": earlier.failed.to_numpy(float),
-        }
-        return {
-            person: {name: array[rows] for name, array in arrays.items()}
-            | ladders.tally(*(arrays[name][rows] for name in ("kind", "last_rung", "stopped")))
-            for person, rows in played.groupby("participant", sort=False).indices.items()
-        }
+        place = played.person.to_numpy(), played.groupby("person").cumcount().to_numpy()
+        arrays = {}
+        for name in ("kind", "steps", "failed", "last_rung", "stopped"):
+            arrays[name] = np.zeros([index.max() + 1 for index in place], played[name].dtype)
+            arrays[name][place] = played[name]
+        counts = np.bincount(played.person)
+        history = self.rules(ladders)[self.default_model].history(ladders, len(counts))
+        arrays |= history.through(arrays["kind"], arrays["steps"], arrays["failed"])
+        stakes = {name: getattr(ladders, name) for name in ("pot", "gain", "risk", "open")}
+        people: dict[str, Data] = {}
+        for person, (name, count) in enumerate(zip(played.participant.unique(), counts, strict=True)):
+            data = {key: array[person, ..., :count] for key, array in arrays.items()}
+            data |= stakes | {"observed": np.ones(count, bool)}
+            people[name] = data | ladders.tally(data)
+        return people
 
     def describe(self, trials: pd.DataFrame) -> pd.DataFrame:
         ladders, played = self._played(trials)
@@ -121,11 +128,10 @@ class LadderFamily(Family):
     def rates(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
         """By kind and rung: the choices `faced`, and how many `went` on and were `expected` to."""
         ladders, played = self._played(trials)
-        rule = self.rules(ladders).get(fit.model.name)
-        if rule is None or "going" not in fit.latents:  # a user's own model
+        if "going" not in fit.latents:  # a user's own model need not predict
             return pd.DataFrame(columns=["kind", "rung", "faced", "went", "expected"])
         faced, went = _choices(ladders, played)
-        column = played.groupby("participant").cumcount() if rule.learns else played.kind
+        column = played.groupby("person").cumcount()
         going = fit.latents["going"][fit.people.index.get_indexer(played.participant), :, column].T
         counts = {"faced": faced, "went": went, "expected": faced * going}
         table = pd.DataFrame(
@@ -139,16 +145,25 @@ class LadderFamily(Family):
         observed, predicted = sums.went / sums.faced, sums.expected / sums.faced
         return Curve(panel, x_label, "Share who go on", sums.index, observed, predicted)
 
+    def statistics(self, trials: pd.DataFrame) -> list[Statistic]:
+        return self.statistics_of(*self._played(trials))
+
+    def statistics_of(self, ladders: Ladders, played: pd.DataFrame) -> list[Statistic]:
+        return [
+            ladder_statistics.distribution(ladders, played, self.trial_word),
+            ladder_statistics.over_time(ladders, played, self.trial_word),
+            ladder_statistics.after_failure(ladders, played, self.trial_word, self.failure_word),
+        ]
+
     def _played(self, trials: pd.DataFrame) -> tuple[Ladders, pd.DataFrame]:
         trials = self.one_row_a_trial(trials)
         ladders, kind = self.ladders(trials)
         steps, failed = trials[self.unit].to_numpy(int), trials[self.failure].to_numpy(int)
-        stopped = (failed == 0) & (steps < ladders.open.sum(axis=0)[kind])  # the top pays without a choice
+        stopped = (failed == 0) & (steps < ladders.top[kind])  # the top pays without a choice
         played = {"kind": kind, "steps": steps, "failed": failed, "stopped": stopped}
         last_rung = np.where(stopped, steps, steps - 1)
-        return ladders, pd.DataFrame(played).assign(
-            last_rung=last_rung, participant=trials.participant.to_numpy()
-        )
+        people = {"participant": trials.participant.array, "person": pd.factorize(trials.participant)[0]}
+        return ladders, pd.DataFrame(played | people | {"last_rung": last_rung})
 
     # Simulating
 
@@ -178,34 +193,6 @@ class LadderFamily(Family):
     def _player(self, step: Any, rule: Rule, values: Mapping[str, float], rng: np.random.Generator) -> Player:
         climber = Climber(step, rule, values, rng)
         return lambda view: self.record(step, climber.presses(view))
-
-
-class Climber:
-    """A simulated person, who settles at the start of each trial how far they will go if their luck holds."""
-
-    def __init__(
-        self, step: LadderStep[Any, Any], rule: Rule, values: Mapping[str, float], rng: np.random.Generator
-    ) -> None:
-        self.step, self.rule, self.rng = step, rule, rng
-        self.values = {parameter.name: float(values[parameter.name]) for parameter in rule.parameters}
-        self.kinds = {ladder: kind for kind, ladder in enumerate(rule.ladders.kinds)}
-        self.history = {name: np.zeros(len(self.kinds)) for name in ("earlier_steps", "earlier_failures")}
-        self.log_odds = np.asarray(rule.compiled(self.values, self.history))
-        self.trial, self.kind = 0, 0
-        self.plan: list[tuple[bool, float]] = []
-
-    def presses(self, view: Json) -> list[tuple[bool, float]]:
-        if view["trial"] != self.trial:
-            if self.rule.learns and view["last"]:
-                self.history["earlier_steps"][self.kind] += view["last"]["steps"]
-                self.history["earlier_failures"][self.kind] += view["last"]["failed"]
-                self.log_odds = np.asarray(self.rule.compiled(self.values, self.history))
-            ladder = self.step.ladder(view["trial"])
-            self.trial, self.kind = view["trial"], self.kinds[ladder]
-            log_odds = self.log_odds[: ladder.top, self.kind]
-            goes = log_odds > self.rng.logistic(size=ladder.top)
-            self.plan = list(zip(goes.tolist(), milliseconds(log_odds, self.rng).tolist(), strict=True))
-        return self.plan[view["rung"] :]
 
 
 def _choices(ladders: Ladders, played: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

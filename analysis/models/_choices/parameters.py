@@ -1,10 +1,11 @@
 """The parameters that mean the same in every choice task."""
 
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from analysis.family import Measure
-from analysis.inference import Parameter
+from analysis.inference import Parameter, Values
+from analysis.population import constant
 from app.errors import WaryError
 
 Rule = TypeVar("Rule")
@@ -21,11 +22,21 @@ W = Parameter(
 BETA = Parameter(
     "beta", "How closely choices follow values (inverse temperature)", 0, typical=2, uncertainty=1
 )
+LAPSE = Parameter(
+    "lapse", "The share of choices made at random", 0, 1, typical=0.02, uncertainty=0.7, shared=True
+)
+LAPSES = constant(0.02)
 
 MEASURES = {
     "w": Measure("Optimism (w)", W.meaning, anxiety_sign=-1),
     "beta": Measure("Consistency (β)", BETA.meaning),
+    "lapse": Measure("Lapses", LAPSE.meaning),
 }
+
+
+def with_lapses(values: Values, chance: Any) -> Any:
+    """The chance of one of two answers, if the model has a `lapse`."""
+    return chance + values["lapse"] * (0.5 - chance) if "lapse" in values else chance
 
 
 def named(rules: Mapping[str, Rule], model: str, design: str) -> Rule:

@@ -1,19 +1,34 @@
 """Simulated people play the served task itself, so recovery tests the design that participants get."""
 
+import math
+import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from analysis.pessimism.predictions import response_time
 from app.steps import Player, Step
 from app.tabular import Table, read_table
 
+SHADES = 200
+TYPICAL_MS = (1000 * response_time(special.logit((np.arange(SHADES + 1) + 0.5) / (SHADES + 1)))).tolist()
 
-def milliseconds(advantage: Any, rng: np.random.Generator) -> Any:
-    """Simulated response times, slower where going on is worth less."""
-    return np.round(1000 * response_time(advantage) * rng.lognormal(0, 0.25, np.shape(advantage)))
+
+class Hand:
+    """A simulated person's luck and speed. Python draws single numbers far more quickly than NumPy."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._random = random.Random(int(rng.integers(2**62)))
+
+    def chooses(self, chance: float) -> bool:
+        return self._random.random() < chance
+
+    def milliseconds(self, chance: float) -> float:
+        """Slower for a press that has less chance of being made."""
+        return float(round(TYPICAL_MS[int(SHADES * chance)] * math.exp(self._random.gauss(0, 0.25))))
 
 
 def play_all(

@@ -1,15 +1,12 @@
-"""The balloons in a data set, and what a person may believe about their size."""
+"""The balloons in a data set."""
 
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import jax.numpy as jnp
 import numpy as np
 import pandas as pd
-from jax.scipy.special import erf
 
-from analysis.inference import Values
 from analysis.models._choices.ladders import Ladders
 from app.tasks.bart import designs
 from app.tasks.choices.ladder import Ladder
@@ -33,23 +30,6 @@ class Balloons(Ladders):
     design: str
     conditions: tuple[tuple[Any, ...], ...]  # each kind's values of CONDITIONS[design]
 
-    @property
-    def has_size(self) -> bool:
-        return self.design in ("paper", "classic")
-
-    @property
-    def shows_size(self) -> bool:
-        return self.design == "paper"
-
-    def believed_risk(self, values: Values, rung: Any, risk: Any) -> Any:
-        """The design's hazard, for balloons whose mean or maximum is `size` times the true one."""
-        if not self.has_size:
-            return risk
-        size = values["size"] * np.ravel(self.conditions)
-        if self.design == "paper":
-            return (1 + erf((rung - size) / (designs.PAPER_HAZARD_SD * 2**0.5))) / 2
-        return 1 / jnp.maximum(size - rung, 1)
-
 
 def constant_ladder(risk: float, max_pumps: int) -> Ladder:
     return Ladder(tuple(range(max_pumps + 1)), (risk,) * max_pumps)
@@ -65,11 +45,14 @@ LADDERS: dict[str, Any] = {
 
 @cache
 def balloons(design: str, conditions: tuple[tuple[Any, ...], ...]) -> Balloons:
-    return Balloons(tuple(LADDERS[design](*kind) for kind in conditions), "pumps", design, conditions)
+    return Balloons(
+        tuple(LADDERS[design](*kind) for kind in conditions), "pumps", "burst", design, conditions
+    )
 
 
 def balloons_of(trials: pd.DataFrame) -> tuple[Balloons, np.ndarray]:
     """The kinds of balloon in checked trials, and each trial's kind."""
     design = trials.design.iloc[0]
-    kind, conditions = pd.MultiIndex.from_frame(trials[CONDITIONS[design]]).factorize(sort=True)
-    return balloons(design, tuple(conditions.to_frame().itertuples(index=False, name=None))), kind
+    kinds = trials.groupby(CONDITIONS[design])
+    conditions = kinds.size().index.to_frame().itertuples(index=False, name=None)
+    return balloons(design, tuple(conditions)), kinds.ngroup().to_numpy()

@@ -8,21 +8,20 @@ import jax.numpy as jnp
 
 from analysis.inference import Data, Parameter, Values
 from analysis.inference.densities import log_logistic, log_logistic_and_slope
-from analysis.models._choices.ladders import Ladders, Rule
+from analysis.models._choices.ladders import Ladders
+from analysis.models._choices.rule import Rule
 from analysis.population import log_uniform, uniform
 
 
 class MeanVariance(Rule):
-    learns = True
-
-    def log_odds(self, values: Values, history: Data) -> Any:
-        return _after(self.ladders.rung, _terms(values, history))
+    def log_odds(self, values: Values, trials: Data) -> Any:
+        return _after(self.ladders.rung, _terms(values, trials))
 
     def log_likelihood(self, values: Values, data: Data) -> Any:
         terms, last = _terms(values, data), data["last_rung"]
         held = jax.lax.stop_gradient(terms)
         # One balloon at a time, so that the people evaluated side by side fill whole vector registers.
-        went_on, *slopes = jax.lax.map(_pumping, (held, last + 1 - data["stopped"]))
+        went_on, *slopes = jax.lax.map(_pumping, (held, data["steps"]))
         # This adds zero, but gives JAX the gradient.
         went_on += sum(slope * (term - same) for slope, term, same in zip(slopes, terms, held, strict=True))
         return went_on + jnp.where(data["stopped"], log_logistic(-_after(last, terms)), 0)
@@ -60,8 +59,7 @@ def _after(pumps: Any, terms: tuple[Any, Any, Any]) -> Any:
 @cache
 def ewmv_rule(ladders: Ladders) -> Rule:
     # Risks, and the weight that a variance can bear, scale with how many pumps a balloon takes.
-    lifetime = float((ladders.open * (1 - ladders.risk)).cumprod(axis=0).sum(axis=0).mean()) + 1
-    risk, rate, weight = 0.7 / lifetime, 0.05 / lifetime, 0.5 / lifetime
+    risk, rate, weight = (scale / ladders.lifetime for scale in (0.7, 0.05, 0.5))
     parameters = (
         Parameter("prior_risk", "Believed risk of a pump before any experience (ψ)", 0, 1, typical=risk),
         Parameter("learning_rate", "How fast experience replaces that belief (ξ)", 0, typical=rate),
@@ -79,4 +77,4 @@ def ewmv_rule(ladders: Ladders) -> Rule:
         "consistency": log_uniform(4, 16),
     }
     description = "Learns the risk, and weighs the next pump's mean and variance"
-    return MeanVariance("ewmv", description, ladders, parameters, population)
+    return MeanVariance("ewmv", description, ladders, {p: population[p.name] for p in parameters})

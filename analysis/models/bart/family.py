@@ -2,18 +2,25 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatch
-from typing import TYPE_CHECKING, Any, ClassVar
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import numpy as np
 import pandas as pd
 
-from analysis.family import Curve, Measure
+from analysis.family import Curve, Measure, Statistic
+from analysis.models._choices.climber import Press
 from analysis.models._choices.ladder_family import MEASURES, LadderFamily
-from analysis.models._choices.ladders import Ladders, Rule
-from analysis.models._choices.planner import SIZE
+from analysis.models._choices.ladder_statistics import SHARE
+from analysis.models._choices.ladders import Ladders
+from analysis.models._choices.planner import told_rules, with_and_without_w
+from analysis.models._choices.rule import Rule
 from analysis.models.bart import reading
 from analysis.models.bart.balloons import CONDITIONS, SERVED, Balloons, balloons, balloons_of
 from analysis.models.bart.ewmv import ewmv_rule
+from analysis.models.bart.fixed_beliefs import ODDS, SIZE, fixed_beliefs
+from analysis.models.bart.risk_learning import CONVICTION, FIRST_AIM, risk_learner
+from analysis.models.bart.size_learning import DOUBT, FIRST_GUESS, size_learner
 from app.steps import Json
 from app.tabular import Table
 from app.tasks.bart.columns import BALLOONS
@@ -30,8 +37,14 @@ class BartFamily(LadderFamily):
     task = "bart"
     title = "Balloon task"
     unit, failure = "pumps", "burst"
+    trial_word, failure_word = "balloon", "burst"
     measures: ClassVar = {
         **MEASURES,
+        "first_guess": Measure("First guess of size", FIRST_GUESS.meaning),
+        "doubt": Measure("Doubt in the first guess", DOUBT.meaning),
+        "first_aim": Measure("First aim", FIRST_AIM.meaning),
+        "conviction": Measure("Conviction", CONVICTION.meaning),
+        "odds": Measure("Believed odds", ODDS.meaning),
         "size": Measure("Believed size", SIZE.meaning),
         "adjusted_pumps": Measure(
             "Adjusted pumps", "Mean pumps on balloons that did not burst", anxiety_sign=-1
@@ -61,10 +74,30 @@ class BartFamily(LadderFamily):
         return balloons_of(trials)
 
     def rules(self, ladders: Ladders) -> dict[str, Rule]:
-        # The probe shows its risks, so there is nothing to learn.
-        if isinstance(ladders, Balloons) and ladders.design == "probe":
-            return super().rules(ladders)
-        return super().rules(ladders) | {"ewmv": ewmv_rule(ladders)}
+        return {rule.name: rule for rule in _rules(ladders)}
+
+    def statistics_of(self, ladders: Ladders, played: pd.DataFrame) -> list[Statistic]:
+        kinds, shared = cast(Balloons, ladders), super().statistics_of(ladders, played)
+        if kinds.design != "probe":
+            return shared
+        types = np.array([name.replace("_", " ") for name, *_ in kinds.conditions])
+        steps, sequel = played.steps, pd.Categorical(types)[played.kind]
+        offered = (steps > played.failed) & (kinds.top[played.kind] > 1) | (steps > 1)
+        shares = {"first": steps > 0, "second": (steps > 1).where(offered).astype(float)}
+        return [
+            *(
+                Statistic(
+                    f"{which}_pump",
+                    f"The {which} pump",
+                    "Type of balloon",
+                    "Share who pump",
+                    went.groupby(np.asarray(sequel)).mean().dropna(),
+                    SHARE,
+                )
+                for which, went in shares.items()
+            ),
+            *shared[1:],
+        ]
 
     def curves(self, trials: pd.DataFrame, fit: "Fit") -> list[Curve]:
         kinds, rates = balloons_of(trials)[0], self.rates(trials, fit)
@@ -91,11 +124,20 @@ class BartFamily(LadderFamily):
     def served_step(self, design: str, seed: int) -> Bart:
         return Bart(Bart.Settings.model_validate({"design": design}), {}, seed, simulated=True)
 
-    def record(self, step: Bart, presses: Sequence[tuple[bool, float]]) -> Json:
+    def record(self, step: Bart, presses: Sequence[Press]) -> Json:
         first, *queued = (
             {"action": "pump" if go else "bank", "rt": rt} for go, rt in presses[: 1 + step.design.lookahead]
         )
         return first | {"later": queued} if queued else first
+
+
+@cache
+def _rules(kinds: Balloons) -> list[Rule]:
+    """What there is to learn follows from what participants are told."""
+    if kinds.design == "probe":
+        return told_rules(kinds)
+    learner = size_learner if kinds.design == "paper" else risk_learner
+    return [*with_and_without_w(learner(kinds)), fixed_beliefs(kinds), ewmv_rule(kinds)]
 
 
 FAMILY = BartFamily()

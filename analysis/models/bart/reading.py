@@ -45,7 +45,7 @@ def read(
             "risks or maxima must describe kinds of balloon, not the pump on which each would burst."
         )
     balloons, kind = balloons_of(trials)
-    top = balloons.open.sum(axis=0)[kind]
+    top = balloons.top[kind]
     if (beyond := trials.pumps.to_numpy() > top).any():
         hint = " Check --max-pumps." if max_pumps is not None else ""
         why = f"but that balloon takes at most {top[beyond][0]} pumps.{hint}"

@@ -1,23 +1,29 @@
 """The free-choice task's models, plots and simulated players."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from analysis.family import Check, Curve, Family, Measure
+from analysis.family import Check, Curve, Family, Measure, Statistic
 from analysis.inference import Data, Fit, Model
 from analysis.models._choices import parameters
-from analysis.models._choices.playing import milliseconds, play_all
+from analysis.models._choices.playing import play_all
 from analysis.models.free_choice import reading
-from analysis.models.free_choice.learning import BIAS, ETA, POPULATION, RULES, Q, learn, log_odds
+from analysis.models.free_choice.chooser import Chooser
+from analysis.models.free_choice.learning import BIAS, ETA, LOSS_LEARNING, PERSEVERATION
+from analysis.models.free_choice.offers import offers, reveals
+from analysis.models.free_choice.rules import RULES, shown_arms
 from analysis.population import Spread
-from app.steps import Json, Player, Step
+from app.steps import Player, Step
 from app.tabular import Table
 from app.tasks.free_choice.columns import TABLE
-from app.tasks.free_choice.designs import ARMS, DESIGNS, POINTS_PER_REWARD
+from app.tasks.free_choice.designs import ARMS, DESIGNS
 from app.tasks.free_choice.step import FreeChoice
+
+SHARE = 0.05  # A share of choices that is out by less would not change how anyone reads the data.
+STAGES = 5
 
 
 class FreeChoiceFamily(Family):
@@ -29,6 +35,8 @@ class FreeChoiceFamily(Family):
         **parameters.MEASURES,
         "eta": Measure("Learning rate (η)", ETA.meaning),
         "bias": Measure("Bias toward choosing", BIAS.meaning),
+        "loss_learning": Measure("Learning from losses", LOSS_LEARNING.meaning),
+        "perseveration": Measure("Perseveration", PERSEVERATION.meaning),
         "premium": Measure(
             "Free-choice premium",
             "The share of free choices, less one half, where all three arms pay alike",
@@ -54,13 +62,18 @@ class FreeChoiceFamily(Family):
 
     def people(self, trials: pd.DataFrame, model: Model) -> dict[str, Data]:
         columns = {"same_block": _in_block(trials) > 0, "free": trials.free, "took_a": trials.arm == "a"}
-        for arm in ARMS:
+        for arm, offer in zip(ARMS, offers(trials).T, strict=True):
             reward = trials[f"reward_{arm}"]
-            columns |= {f"shown_{arm}": reward.notna(), f"reward_{arm}": reward.fillna(0)}
-        arrays = {name: column.to_numpy(float) for name, column in columns.items()}
+            columns |= {
+                f"shown_{arm}": reward.notna(),
+                f"reward_{arm}": reward.fillna(0),
+                f"offer_{arm}": offer,
+            }
+        arrays = {name: np.asarray(column, float) for name, column in columns.items()}
         arrays["observed"] = np.stack([np.full(len(trials), True), trials.free == 1])
+        design = {"reveals": reveals(trials)}
         return {
-            person: {name: array[..., rows] for name, array in arrays.items()}
+            person: {name: array[..., rows] for name, array in arrays.items()} | design
             for person, rows in trials.groupby("participant", sort=False).indices.items()
         }
 
@@ -117,8 +130,48 @@ class FreeChoiceFamily(Family):
         above_chance = people.better_arm_share - 0.5
         return [Check.of("People learn which free arm is better", "share above one half", above_chance)]
 
+    def statistics(self, trials: pd.DataFrame) -> list[Statistic]:
+        by_block = trials.groupby(["participant", "block"], sort=False)
+        stage = 1 + STAGES * by_block.cumcount() // by_block.free.transform("size")
+        last = by_block[["free", "reward"]].shift()
+        switched = (trials.free != last.free).groupby((last.reward > 0).where(last.free.notna())).mean()
+        shares = {
+            "free_by_fixed_arm": (
+                ("Against the fixed arm", "The fixed arm's mean reward", "Share of free choices"),
+                trials.free.groupby(trials.mean_fixed.mask(_even(trials)).round(1)).mean(),
+            ),
+            "free_over_time": (
+                ("Free choices over time", "Fifth of the block", "Share of free choices"),
+                trials.free.groupby(stage).mean(),
+            ),
+            "switching": (
+                ("Switching", "The trial before", "Share who change option"),
+                switched.rename({False: "no gain", True: "gain"}),
+            ),
+            "better_arm": (
+                ("Learning the better arm", "Fifth of the block", "Share on the better arm"),
+                _better(trials, trials.arm == "a").groupby(stage).mean().dropna(),
+            ),
+        }
+        return [
+            Statistic(name, *words, values, SHARE) for name, (words, values) in shares.items() if len(values)
+        ]
+
+    def replayed(self, trials: pd.DataFrame, responses: Mapping[str, np.ndarray]) -> pd.DataFrame:
+        again, paid = super().replayed(trials, responses), offers(trials)
+        free, took_a = again.free.to_numpy(bool), again.pop("took_a").to_numpy(bool)
+        played = np.where(free, 1 - took_a, 2)
+        shown = shown_arms(free, took_a, reveals(trials))
+        rewards = {
+            f"reward_{arm}": np.where(shown[arm], paid[:, place], np.nan) for place, arm in enumerate(ARMS)
+        }
+        return again.assign(arm=pd.Index(ARMS).take(played), reward=np.choose(played, paid.T), **rewards)
+
+    def responses(self, trials: pd.DataFrame, names: Sequence[str]) -> dict[str, np.ndarray]:
+        return super().responses(trials.assign(took_a=(trials.arm == "a").astype(int)), names)
+
     def population(self, model: str, design: str) -> Mapping[str, Spread]:
-        return {p.name: POPULATION[p.name] for p in parameters.named(RULES, model, design).model.parameters}
+        return parameters.named(RULES, model, design).population
 
     def simulate(
         self, model: str, design: str, people: pd.DataFrame, rng: np.random.Generator
@@ -137,34 +190,7 @@ class FreeChoiceFamily(Family):
     def player(
         self, step: Step[Any, Any], parameters: Mapping[str, float], rng: np.random.Generator
     ) -> Player:
-        q, block, learnt = Q(), 1, 0
-
-        def play(view: Json) -> Json:
-            nonlocal q, block, learnt
-            last = view["last"]
-            if view["scene"]["block"] != block:
-                q, block = Q(), view["scene"]["block"]
-            elif last and last["trial"] != learnt:
-                q, learnt = learn(parameters, q, _outcome(last)), last["trial"]
-            free, a = log_odds(parameters, q)
-            first, second, leaning = {
-                None: ("free", "fixed", free),
-                "free": ("a", "b", a),
-                "fixed": ("fixed", "fixed", 0.0),
-            }[view["option"]]
-            choice = first if leaning > rng.logistic() else second
-            return {"choice": choice, "rt": float(milliseconds(abs(leaning), rng))}
-
-        return play
-
-
-def _outcome(last: Json) -> dict[str, float]:
-    """A finished trial as the browser sees it, in the form that `learn` takes."""
-    trial = {"free": last["option"] == "free"}
-    for arm in ARMS:
-        trial[f"shown_{arm}"] = arm in last["outcomes"]
-        trial[f"reward_{arm}"] = last["outcomes"].get(arm, 0) / POINTS_PER_REWARD
-    return trial
+        return Chooser(parameters, rng)
 
 
 def _in_block(trials: pd.DataFrame) -> pd.Series:

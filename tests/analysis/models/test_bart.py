@@ -8,14 +8,18 @@ from scipy.special import expit
 
 from analysis import inference
 from analysis.fitting import fit, load_trials
-from analysis.models._choices.planner import planners
 from analysis.models.bart.family import FAMILY
 from analysis.pessimism import chain, solve
 from analysis.recovery import simulate
 from app.errors import WaryError
 from app.tasks.bart.designs import classic_ladder, paper_ladder
 
-PLANNER = {"w": 0.6, "loss_aversion": 0.5, "beta": 2.0, "bias": 0.3, "odds": 1.0, "size": 1.0}
+PLANNER = {"w": 0.6, "loss_aversion": 0.5, "beta": 2.0, "bias": 0.3, "recoil": 0.4}
+FIXED = PLANNER | {"recoil": 0.0, "odds": 1.0, "size": 1.0}
+TOLD = PLANNER | {"foresight": 0.7, "lapse": 0.04}
+SIZES = PLANNER | {"first_guess": 11.0, "doubt": 5.0}
+RISKS = PLANNER | {"first_aim": 4.0, "conviction": 10.0}
+STEADY = {"paper": "fixed-beliefs", "probe": "far-sighted", "classic": "fixed-beliefs"}
 LEARNER = {
     "prior_risk": 0.2,
     "learning_rate": 0.3,
@@ -41,20 +45,24 @@ def chances(trials, model, values):
 @pytest.mark.parametrize("w", [0.0, 0.6, 1.0])
 def test_values_are_those_of_the_general_solver_on_the_served_ladders(design, w):
     ladders = FAMILY.served_ladders(design)
-    ours = np.asarray(planners(ladders)[0].log_odds(PLANNER | {"w": w, "beta": 1.0, "bias": 0.0}, {}))
+    rule = FAMILY.rules(ladders)[STEADY[design]]
+    ours = np.asarray(rule.log_odds(FIXED | {"w": w, "beta": 1.0, "bias": 0.0}, ladders.situations))
     for kind, ladder in enumerate(ladders.kinds):
         solved = solve(chain(ladder.pots, ladder.risks, losses=0.5 * np.array(ladder.pots[:-1])), w)
         expected = [solved[s, "go"] - solved[s, "stop"] for s in range(ladder.top)]
         assert ours[: ladder.top, kind] == pytest.approx(expected, abs=1e-3)
 
 
-def test_size_scales_the_believed_balloon():
-    paper, classic = (
-        FAMILY.served_ladders(name).believed_risk({"size": 0.75}, np.arange(128)[:, None], None)
-        for name in ("paper", "classic")
-    )
-    assert np.asarray(paper[:19, 0]) == pytest.approx(paper_ladder(12).risks, abs=1e-6)
-    assert np.asarray(classic[:, 0]) == pytest.approx([*classic_ladder(96).risks, *[1] * 32])
+@pytest.mark.parametrize(
+    ("design", "believed"), [("paper", paper_ladder(12)), ("classic", classic_ladder(96))]
+)
+def test_size_scales_the_believed_balloon(design, believed):
+    ladders = FAMILY.served_ladders(design)
+    values = FIXED | {"size": 0.75, "w": 1.0, "beta": 1.0, "bias": 0.0}
+    ours = np.asarray(FAMILY.rules(ladders)["fixed-beliefs"].log_odds(values, ladders.situations))
+    solved = solve(chain(believed.pots, believed.risks, losses=0.5 * np.array(believed.pots[:-1])), 1.0)
+    expected = [solved[s, "go"] - solved[s, "stop"] for s in range(believed.top)]
+    assert ours[: believed.top, 0] == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_two_pump_balloon_by_hand():
@@ -64,14 +72,14 @@ def test_a_two_pump_balloon_by_hand():
     go = expit(2 * np.array([first, second]) + 0.3)
     trials = balloons([(0, 0), (1, 1), (1, 0), (2, 1), (2, 0)], max_pumps=2)
     expected = [1 - go[0], go[0], go[0] * (1 - go[1]), go.prod(), go.prod()]
-    assert chances(trials, "pessimism", PLANNER | {"odds": 3.0}) == pytest.approx(expected, rel=1e-5)
+    assert chances(trials, "fixed-beliefs", FIXED | {"odds": 3.0}) == pytest.approx(expected, rel=1e-5)
 
 
 @pytest.mark.parametrize("design", FAMILY.designs)
 @pytest.mark.parametrize("beta", [0.5, 1e12])
 def test_counts_give_the_sum_of_the_balloons_even_at_wild_values(design, beta):
     trials = load_trials(simulate("bart", 3, design=design)[0], "bart")
-    model, values = trials.model("pessimism"), PLANNER | {"beta": beta}
+    model, values = trials.model(STEADY[design]), (TOLD if design == "probe" else FIXED) | {"beta": beta}
     for data in trials.people(model).values():
         total = float(model.total(values, data).sum())
         assert total == pytest.approx(float(model.log_likelihood(values, data).sum()), rel=1e-4)
@@ -80,14 +88,14 @@ def test_counts_give_the_sum_of_the_balloons_even_at_wild_values(design, beta):
 
 def test_a_certain_stop_costs_nothing_however_certain():
     trials = balloons([(0, 0)] * 7, max_pumps=128)
-    model = trials.model("pessimism")
-    total = jax.jit(model.total)(PLANNER | {"bias": -1.2345678e15}, trials.people(model)["p"])
+    model = trials.model("fixed-beliefs")
+    total = jax.jit(model.total)(FIXED | {"bias": -1.2345678e15}, trials.people(model)["p"])
     assert total.sum() == 0
 
 
 def test_a_changed_likelihood_is_not_fitted_by_the_old_total():
     trials = balloons([(0, 0), (3, 1), (5, 0)], max_pumps=12)
-    model = trials.model("pessimism")
+    model = trials.model("fixed-beliefs")
     shifted = replace(
         model,
         parameters=(*model.parameters, inference.Parameter("shift", "Nothing at its typical value")),
@@ -98,8 +106,8 @@ def test_a_changed_likelihood_is_not_fitted_by_the_old_total():
 
 
 def test_long_balloons_hold_the_population_s_beliefs_but_not_each_person_s():
-    trials, truth = simulate("bart", 60, design="classic", seed=0)
-    result = fit(trials, "bart", method="variational")
+    trials, truth = simulate("bart", 60, "fixed-beliefs", "classic")
+    result = fit(trials, "bart", "fixed-beliefs", method="variational")
     group = result.group.set_index(["parameter", "quantity"])["mean"]
     assert group[["size", "odds"]].tolist() == pytest.approx([1, 0.2, 1, 0.3], abs=0.005)
     assert result.parameters["size"].std() > 0.02
@@ -116,8 +124,8 @@ def test_people_who_all_stop_at_the_same_pump_do_not_throw_the_approximation():
 
 def test_no_pessimism_is_w_of_one():
     trials = balloons([(0, 0), (3, 1), (5, 0)], max_pumps=12)
-    assert chances(trials, "no-pessimism", PLANNER) == pytest.approx(
-        chances(trials, "pessimism", PLANNER | {"w": 1})
+    assert chances(trials, "no-pessimism", RISKS) == pytest.approx(
+        chances(trials, "pessimism", RISKS | {"w": 1})
     )
 
 
@@ -155,8 +163,10 @@ def test_ewmv_gives_the_gradient_of_its_likelihood():
 @pytest.mark.parametrize(
     ("model", "design", "values"),
     [
-        ("pessimism", "paper", PLANNER),
-        ("pessimism", "classic", PLANNER | {"w": 0.95}),
+        ("pessimism", "paper", SIZES),
+        ("pessimism", "probe", TOLD),
+        ("fixed-beliefs", "paper", FIXED),
+        ("pessimism", "classic", RISKS | {"w": 0.95}),
         ("ewmv", "paper", LEARNER),
     ],
 )

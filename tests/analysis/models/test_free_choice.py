@@ -8,7 +8,15 @@ from analysis.models.free_choice.family import FAMILY
 from analysis.recovery import simulate
 from app.errors import WaryError
 
-VALUES = {"w": 0.25, "eta": 0.5, "beta": 2.0, "bias": 0.3}
+VALUES = {
+    "w": 0.25,
+    "eta": 0.5,
+    "beta": 2.0,
+    "bias": 0.3,
+    "loss_learning": 1.0,
+    "perseveration": 0.0,
+    "lapse": 0.0,
+}
 TRIALS = pd.DataFrame(
     [
         (1, 1, "a", 1, -1),
@@ -48,7 +56,8 @@ def test_the_simpler_models_fix_one_parameter(name, fixed):
 
 @pytest.mark.parametrize("design", FAMILY.designs)
 def test_optimists_show_a_premium_and_pessimists_its_reverse(design):
-    people = pd.DataFrame({"w": [1.0] * 30 + [0.0] * 30, "eta": 0.4, "beta": 8.0}, index=map(str, range(60)))
+    values = VALUES | {"w": [1.0] * 30 + [0.0] * 30, "eta": 0.4, "beta": 8.0}
+    people = pd.DataFrame(values, index=map(str, range(60)))
     premium = FAMILY.describe(FAMILY.simulate("w-only", design, people, np.random.default_rng(0))).premium
     assert premium[people.w == 0].mean() < 0 < premium[people.w == 1].mean()
 

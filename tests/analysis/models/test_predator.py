@@ -29,7 +29,7 @@ def test_decisions_become_trials():
 
     # With no regard for values, each decision is a coin toss, and the sixth token needs no decision to stop.
     model = trials.model()
-    values = {"w": 0.5, "loss_aversion": 1.0, "beta": 0.0, "bias": 0.0, "odds": 1.0}
+    values = {"w": 0.5, "loss_aversion": 1.0, "beta": 0.0, "bias": 0.0, "foresight": 0.5}
     assert np.exp(model.log_likelihood(values, trials.people(model)["p"])) == pytest.approx(
         [1 / 8, 1 / 2, 1 / 64]
     )

@@ -1,0 +1,100 @@
+"""How a person chooses on a ladder, and the likelihood, predictions and games that follow from it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from analysis.inference import Data, Model, Parameter, Values
+from analysis.models._choices.history import History
+from analysis.models._choices.ladders import Ladders, by_trial
+from analysis.models._choices.parameters import with_lapses
+from analysis.population import Spread
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(ABC):
+    """`trials` are what a `history` knows before each trial. `fixed` values stand in for parameters."""
+
+    name: str
+    description: str
+    ladders: Ladders
+    spreads: Mapping[Parameter, Spread]  # each parameter, and how it varies among simulated people
+    fixed: Values = field(default_factory=dict)
+    history: ClassVar[type[History]] = History
+
+    @abstractmethod
+    def log_odds(self, values: Values, trials: Data) -> Any:
+        """Of going on (R, T), lapses aside."""
+
+    @abstractmethod
+    def log_likelihood(self, values: Values, data: Data) -> Any:
+        """Of each trial. Write sums over rungs as loops: their gradients are several times quicker."""
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return tuple(parameter for parameter in self.spreads if parameter.name not in self.fixed)
+
+    @property
+    def population(self) -> dict[str, Spread]:
+        return {parameter.name: self.spreads[parameter] for parameter in self.parameters}
+
+    @cached_property
+    def model(self) -> Model:
+        return Model(
+            self.name,
+            self.parameters,
+            self.log_likelihood,
+            self._predict,
+            self.description,
+            simulate=self._simulate,
+        )
+
+    def going(self, values: Values, trials: Data) -> Any:
+        """The chance of going on (R, T)."""
+        chance = with_lapses(values, jax.nn.sigmoid(self.log_odds(values, trials)))
+        return chance * by_trial(self.ladders.open, trials["kind"])
+
+    @cached_property
+    def going_in_games(self) -> Any:
+        """The same (game, R) for one trial of many games, each with its own values."""
+
+        def one(values: Values, trial: Data) -> Any:
+            return self.going(values, {name: known[..., None] for name, known in trial.items()})[:, 0]
+
+        return jax.jit(jax.vmap(one))
+
+    def _predict(self, values: Values, data: Data) -> dict[str, Any]:
+        """The chance of going on, and the mean steps to expect on trials that don't fail."""
+
+        def back(above: Any, here: Any) -> tuple[Any, None]:
+            """The chance of keeping a pot from this rung on, and the steps so kept."""
+            (kept, steps), (going, risk) = above, here
+            climbs = going * (1 - risk)
+            return (1 - going + climbs * kept, climbs * (steps + kept)), None
+
+        going, zeros = self.going(values, data), jnp.zeros(data["kind"].shape)
+        rungs = going, by_trial(self.ladders.risk, data["kind"])
+        kept, steps = jax.lax.scan(back, (zeros + 1, zeros), rungs, reverse=True)[0]
+        adjusted = (steps @ data["observed"]) / (kept @ data["observed"] + 1e-30)
+        return {"going": going, f"predicted_adjusted_{self.ladders.unit}": adjusted}
+
+    def _simulate(self, values: Values, data: Data, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        """Each game meets the same kinds of ladder as before, with new luck."""
+        kinds, survival = np.asarray(data["kind"]), self.ladders.survival.T
+        values = {p.name: np.broadcast_to(values[p.name], len(kinds)) for p in self.parameters}
+        history = self.history(self.ladders, len(kinds))
+        steps, failed = np.zeros((2, *kinds.shape), int)
+        for trial, kind in enumerate(kinds.T):
+            reach = np.cumprod(np.asarray(self.going_in_games(values, history.before(kind))), axis=1)
+            aim, safe = (
+                (chance > rng.random((len(kind), 1))).sum(axis=1) for chance in (reach, survival[kind])
+            )
+            steps[:, trial], failed[:, trial] = np.minimum(aim, safe + 1), aim > safe
+            history.add(kind, steps[:, trial], failed[:, trial])
+        return {self.ladders.unit: steps, self.ladders.failure: failed}

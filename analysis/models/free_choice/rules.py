@@ -1,0 +1,104 @@
+"""The free-choice models: the learning rule's likelihood, latents and simulated games."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from scipy import special
+
+from analysis.inference import Data, Model, Values
+from analysis.models._choices.parameters import with_lapses
+from analysis.models.free_choice.learning import SPREADS, TRIAL, Mind, learn, log_odds, rates
+from analysis.population import Spread
+from app.tasks.free_choice.designs import ARMS
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """The model with some parameters `fixed`. `observed` is (2, trial): each trial's two choices."""
+
+    name: str
+    description: str
+    fixed: Mapping[str, float] = field(default_factory=dict)
+
+    @cached_property
+    def model(self) -> Model:
+        free = tuple(parameter for parameter in SPREADS if parameter.name not in self.fixed)
+        return Model(
+            self.name, free, self._log_likelihood, self._latents, self.description, simulate=self._simulate
+        )
+
+    @property
+    def population(self) -> dict[str, Spread]:
+        return {parameter.name: SPREADS[parameter] for parameter in self.model.parameters}
+
+    def _replay(self, values: Values, data: Data, keep: Callable[[Values, Mind, Data], Any]) -> Any:
+        """`keep(values, mind, trial)` before each trial."""
+        values = {**values, **self.fixed}
+        learning = values["w"], rates(values)
+
+        def step(mind: Mind, trial: Data) -> tuple[Mind, Any]:
+            mind = Mind(*(trial["same_block"] * value for value in mind))
+            return learn(*learning, mind, trial), keep(values, mind, trial)
+
+        return jax.lax.scan(step, Mind(), {name: data[name] for name in ("same_block", "took_a", *TRIAL)})[1]
+
+    def _log_likelihood(self, values: Values, data: Data) -> Any:
+        def log_chances(values: Values, mind: Mind, trial: Data) -> list[Any]:
+            choices = zip((trial["free"], trial["took_a"]), log_odds(values, mind), strict=True)
+            return [
+                jnp.log(with_lapses(values, jax.nn.sigmoid((2 * took - 1) * odds))) for took, odds in choices
+            ]
+
+        return jnp.stack(self._replay(values, data, log_chances))
+
+    def _latents(self, values: Values, data: Data) -> dict[str, Any]:
+        def held(values: Values, mind: Mind, trial: Data) -> dict[str, Any]:
+            free, a = (with_lapses(values, jax.nn.sigmoid(odds)) for odds in log_odds(values, mind))
+            worth = {f"q_{name}": value for name, value in mind._asdict().items() if name != "last"}
+            return {"p_free": free, "p_a": a} | worth
+
+        return self._replay(values, data, held)
+
+    def _simulate(self, values: Values, data: Data, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        values = {**values, **self.fixed}
+        learning, mind = (values["w"], rates(values)), Mind()
+        same_block = np.ascontiguousarray(data["same_block"].T)
+        paid = {arm: np.ascontiguousarray(data[f"offer_{arm}"].T) for arm in ARMS}
+        free, took_a = np.zeros((2, *same_block.shape), bool)
+        for now, same in enumerate(same_block):
+            mind = Mind(*(same * value for value in mind))
+            free[now], took_a[now] = (
+                rng.random(len(same)) < with_lapses(values, special.expit(odds))
+                for odds in log_odds(values, mind)
+            )
+            trial = {"free": free[now].astype(same.dtype)}
+            for arm, shown in shown_arms(free[now], took_a[now], data["reveals"]).items():
+                trial |= {f"shown_{arm}": shown, f"reward_{arm}": paid[arm][now]}
+            mind = learn(*learning, mind, trial)
+        return {"free": free.T.astype(int), "took_a": (free & took_a).T.astype(int)}
+
+
+def shown_arms(free: np.ndarray, took_a: np.ndarray, reveals: np.ndarray) -> dict[str, np.ndarray]:
+    """The arm played, and any that the option `reveals` (…, fixed or free, arm)."""
+    played = free & took_a, free & ~took_a, ~free
+    return {
+        arm: played[place] | np.where(free, reveals[..., 1, place], reveals[..., 0, place])
+        for place, arm in enumerate(ARMS)
+    }
+
+
+NO_HABITS = {"loss_learning": 1.0, "perseveration": 0.0, "lapse": 1e-6}
+RULES = {
+    rule.name: rule
+    for rule in (
+        Rule("pessimism", "Pessimistic TD learning, with a bias toward choosing and habits"),
+        Rule("bias-only", "The same with ordinary TD learning (w = 1)", {"w": 1.0}),
+        Rule("w-only", "The same with no bias toward choosing", {"bias": 0.0}),
+        Rule("no-habits", "The same with even learning, no perseveration and no lapses", NO_HABITS),
+    )
+}
