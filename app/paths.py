@@ -12,7 +12,3 @@ MIGRATIONS = _ROOT / "migrations"
 
 DATABASE_FILE = "wary.sqlite"
 POSTGRES_MARKER = "wary.uses-postgresql"
-
-
-def has_database(study: Path) -> bool:
-    return (study / DATABASE_FILE).exists() or (study / POSTGRES_MARKER).exists()

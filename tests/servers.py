@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import signal
 import socket
 import subprocess
@@ -120,6 +121,10 @@ class Served(Process):
 
     def workers(self):
         return children(self.process.pid)
+
+    def limit_files_to(self, size):
+        for pid in (self.process.pid, *wait_until(self.workers)):
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     @property
     def log(self):

@@ -1,7 +1,7 @@
 """The `wary` command, and the only place where the server and the analysis meet.
 
-Each module here holds one command, named `command`. Modules import their heavy parts inside the command, so
-that `wary --help` stays quick and serving never loads JAX.
+Every command in a module here is found by its name, or by the module's if its function is `command`. Commands
+import their heavy parts when they run, so that `wary --help` stays quick and serving never loads JAX.
 """
 
 import atexit
@@ -9,6 +9,7 @@ import gc
 import importlib
 import os
 import pkgutil
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -18,15 +19,20 @@ from app.errors import WaryError
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
+def _commands(likely_module: str = "") -> Iterator[tuple[str, click.Command]]:
+    names = (module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_"))
+    for name in sorted(names, key=lambda name: name != likely_module):
+        for function, member in vars(importlib.import_module(f"{__name__}.{name}")).items():
+            if isinstance(member, click.Command):
+                yield name if function == "command" else str(member.name), member
+
+
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = (module.name for module in pkgutil.iter_modules(__path__))
-        return sorted(name.replace("_", "-") for name in names if not name.startswith("_"))
+        return sorted(dict(_commands()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        return importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
+        return next((command for name, command in _commands(cmd_name) if name == cmd_name), None)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -46,3 +52,4 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Its threads spin as NumPy loads, and Wary's matrices are too small for them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ["PYTHONSAFEPATH"] = "1"  # so that no child process imports a file from the current folder

@@ -1,18 +1,97 @@
+"""From a new folder to a live study."""
+
 from pathlib import Path
 from typing import Any
 
 import click
 
-from app.cli._study import opened, study_argument
+from app.cli._study import echo_columns, opened, study_argument, study_command, url_option
 
 
-@click.command("launch")
+@click.command("init")
 @study_argument
+@click.option("--demo", is_flag=True, help="Write the short demo instead of the full protocol.")
+def init(study: Path, demo: bool) -> None:
+    """Start a study folder with the full published protocol."""
+    from app.study.scaffold import write_study
+
+    write_study(study, demo)
+    click.echo(f"Wrote study.toml, consent.md and debrief.md in {study}.")
+    click.echo(f"Try it with `wary serve {study}`. `wary check {study}` lists what to fill in.")
+
+
+@click.command("check")
+@study_argument
+def check(study: Path) -> None:
+    """Say what stands between a study and going live."""
+    from app.db.connections import the_study
+    from app.management.edits import broken_promises
+    from app.management.readiness import facts, problems
+    from app.paths import DATABASE_FILE, POSTGRES_MARKER
+    from app.study.loading import load_protocol
+
+    protocol = load_protocol(study)
+    click.echo("\n".join([protocol.details.title, *facts(protocol), ""]))
+    found = problems(protocol)
+    if (study / DATABASE_FILE).exists() or (study / POSTGRES_MARKER).exists():  # checking must not make one
+        with opened(study):
+            found = broken_promises(protocol, the_study()) + found
+    if found:
+        click.echo("\n".join(["Before it can go live:", *(f"- {line}" for line in found)]))
+        raise SystemExit(1)
+    click.echo("Ready to go live.")
+
+
+@study_command("preview")
+@url_option
+def preview(url: str) -> None:
+    """Print links that play each step and save nothing.
+
+    The study must be served, and they ask for the console's password.
+    """
+    from app.management.edits import current_protocol
+    from app.management.launch import previews
+
+    echo_columns((step.name, step.condition, step.url) for step in previews(url, current_protocol()[1]))
+
+
+@study_command("links")
+@url_option
+@click.option("--all", "every", is_flag=True, help="Also for platforms that study.toml does not list.")
+def show_links(url: str, every: bool) -> None:
+    """Print the recruitment links, and where each outcome leads."""
+    from app.management.launch import links
+
+    found = [link for link in links(url) if link.accepted or every]
+    for link in found:
+        click.secho(link.label + ("" if link.accepted else " (not in study.toml's recruiter)"), bold=True)
+        exits = [
+            (f"  {outcome}", "  ".join(filter(None, (way.code, way.url))) or "–")
+            for outcome, way in link.exits.items()
+        ]
+        echo_columns([("  Study link", link.entry), ("  Pilot link", link.pilot), *exits])
+
+
+@study_command("password")
+@url_option
+@click.option("--set", "at_prompt", is_flag=True, help="Type the new password here instead.")
+def password(url: str, at_prompt: bool) -> None:
+    """Print a one-time link to set the console's password."""
+    from app.management import account
+
+    if at_prompt:
+        account.set_password(click.prompt("New password", hide_input=True, confirmation_prompt=True))
+        click.echo("The password is set, and every browser is signed out.")
+    else:
+        click.echo(account.password_link(url))
+        click.echo(f"It works once, within {account.LINK_HOURS} hours.", err=True)
+
+
+@study_command("launch")
 @click.argument("status", type=click.Choice(["pilot", "live", "paused", "closed"]))
-def command(study: Path, status: Any) -> None:
+def set_launch_status(status: Any) -> None:
     """Go live, pause, close, or go back to pilot."""
     from app.management.launch import STATUSES, set_status
 
-    with opened(study):
-        set_status(status)
+    set_status(status)
     click.echo(f"Status: {status}. {STATUSES[status]}")

@@ -29,9 +29,10 @@ def command(study: Path | None, port: int, host: str, url: str | None, trust_pro
     listener = listen(host, port)
 
     from app.db.connections import the_study
+    from app.management import upkeep
     from app.management.account import has_password, password_link
     from app.management.edits import current_protocol
-    from app.participant.entry import recruitment_link
+    from app.recruiting.links import recruitment_link
     from app.study.scaffold import write_study
     from app.web.logs import keep_logs_private
     from app.web.proxy import behind_proxy, public_address
@@ -52,4 +53,9 @@ def command(study: Path | None, port: int, host: str, url: str | None, trust_pro
             else f"  Console:    {password_link(address)}\n              (works once, to set your password)",
             "Press Ctrl+C to stop.",
         ]
-    serve(behind_proxy(app, url, trust_proxy), listener, lambda: click.echo("\n".join(lines)))
+    serve(
+        behind_proxy(app, url, trust_proxy),
+        listener,
+        lambda: click.echo("\n".join(lines)),
+        lambda: upkeep.start(app),
+    )

@@ -12,7 +12,7 @@ from app.db.connections import the_study
 from app.errors import WaryError
 from app.management import account
 from app.web.responses import Refusal
-from app.web.signatures import sign, signature, unsign
+from app.web.signatures import cookie_name, set_cookie, sign, unsign
 
 blueprint = Blueprint("access", __name__)
 
@@ -21,10 +21,6 @@ OPEN_TO_ALL = ("console.access.sign_in", "console.access.welcome")
 HAS_OWN_TOKEN = ("console.preview.advance",)
 MAX_UPLOAD_BYTES = 10_000_000
 KNOWN_BROWSER_DAYS = 365
-
-
-def _cookie_name(purpose: str) -> str:
-    return f"wary_{purpose}_{signature('cookie')[:8]}"
 
 
 def _cookie_path() -> str:
@@ -38,7 +34,7 @@ class ConsoleSessions(SecureCookieSessionInterface):
         return super().open_session(app, request) if request.path.startswith("/console") else None
 
     def get_cookie_name(self, app: Flask) -> str:
-        return _cookie_name("console")
+        return cookie_name("console")
 
     def get_cookie_path(self, app: Flask) -> str:
         return _cookie_path()
@@ -74,24 +70,15 @@ def _turn_away() -> ResponseReturnValue:
 
 def _browser() -> str:
     """A name for this browser if it has signed in with the present password, and otherwise empty."""
-    cookie = request.cookies.get(_cookie_name("browser"), "")
+    cookie = request.cookies.get(cookie_name("browser"), "")
     return unsign(f"browser {account.password_version()}", cookie) or ""
 
 
 def _let_in(destination: str) -> ResponseReturnValue:
     session.clear()
     session["token"] = account.sign_in()
-    response = redirect(destination, 303)
-    response.set_cookie(
-        _cookie_name("browser"),
-        sign(f"browser {account.password_version()}", _browser() or secrets.token_hex(8)),
-        max_age=KNOWN_BROWSER_DAYS * 86400,
-        path=_cookie_path(),
-        secure=request.is_secure,
-        httponly=True,
-        samesite="Lax",
-    )
-    return response
+    known = sign(f"browser {account.password_version()}", _browser() or secrets.token_hex(8))
+    return set_cookie(redirect(destination, 303), "browser", known, KNOWN_BROWSER_DAYS, _cookie_path())
 
 
 def _status_of(error: WaryError | None) -> int:

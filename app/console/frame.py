@@ -13,7 +13,7 @@ from app.console.access import MAX_UPLOAD_BYTES
 from app.db.connections import the_study
 from app.db.tables import db
 from app.errors import WaryError
-from app.management import people
+from app.management import people, remnants
 from app.management.edits import current_protocol
 from app.recruiting.platforms import RECRUITERS
 from app.steps import FLAGS
@@ -36,6 +36,7 @@ def _context() -> dict[str, Any]:
         "details": details,
         "symbol": details.pay.symbol,
         "study_status": the_study().status,
+        "pending_erasures": remnants.pending,
         "FLAGS": FLAGS,
         "STATUSES": people.STATUSES,
         "RECRUITERS": RECRUITERS,

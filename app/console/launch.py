@@ -10,9 +10,9 @@ from app.db.tables import StudyStatus
 from app.management import launch
 from app.management.edits import current_protocol
 from app.management.readiness import facts
-from app.participant.entry import recruitment_link
 from app.questionnaires import wording
 from app.questionnaires.instruments import INSTRUMENTS
+from app.recruiting.links import recruitment_link
 
 blueprint = Blueprint("launch", __name__, url_prefix="/launch")
 

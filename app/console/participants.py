@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from app.db.runs import entries_of, plans_of, step_of
 from app.db.tables import Claim, Identity, db
-from app.management import people, withdrawal
+from app.management import erasure, people, remnants
 from app.payments import payees
 from app.payments.batches import FAILED_CHECKS_TO_REJECT
 from app.steps import Json
@@ -44,7 +44,7 @@ def index() -> str:
 @blueprint.post("/find")
 def find() -> ResponseReturnValue:
     """A POST, to keep IDs and codes out of addresses and their logs."""
-    person = withdrawal.find_person(request.form.get("text", ""))
+    person = erasure.find_person(request.form.get("text", ""))
     if isinstance(person, Claim):
         flash(f"That person's data were erased. Their pay is kept under {person.pseudonym}.")
         return redirect(url_for("console.pay.show", kind=person.kind), 303)
@@ -106,7 +106,7 @@ def include(pseudonym: str) -> ResponseReturnValue:
 
 @blueprint.post("/<pseudonym>/<any(hold, release):action>")
 def hold(pseudonym: str, action: str) -> ResponseReturnValue:
-    person = withdrawal.find_person(pseudonym)
+    person = erasure.find_person(pseudonym)
     payees.hold(person, action == "hold")
     flash(
         "Their pay is on hold: they join no new list."
@@ -120,12 +120,13 @@ def hold(pseudonym: str, action: str) -> ResponseReturnValue:
 
 @blueprint.post("/<pseudonym>/erase")
 def erase(pseudonym: str) -> ResponseReturnValue:
-    person = withdrawal.find_person(pseudonym)
+    person = erasure.find_person(pseudonym)
     name, kind, back = (
         person.pseudonym,
         person.kind,
         "console.pay.show" if isinstance(person, Claim) else ".index",
     )
-    kept = withdrawal.erase(name, keep_pay=request.form.get("pay") != "forfeit")
+    kept = erasure.erase(name, keep_pay=request.form.get("pay") != "forfeit")
+    remnants.clear_soon()
     flash(f"Erased {name}." + " Their ID is kept on the Pay page until you have paid them." * kept)
     return redirect(url_for(back, kind=kind), 303)

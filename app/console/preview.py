@@ -7,9 +7,8 @@ from flask import Blueprint, current_app, render_template, request, url_for
 from itsdangerous import BadData, URLSafeSerializer
 from markupsafe import Markup
 
-from app.db.protocols import stored_protocol
 from app.errors import WaryError
-from app.management.edits import current_protocol
+from app.management.edits import current_protocol, offered_protocol
 from app.participant.api import acknowledgement, read_upload
 from app.participant.pages import step_page
 from app.participant.place import BRIEFING_SEQ, Place
@@ -56,7 +55,9 @@ def advance() -> Json:
     except BadData:
         raise Refusal(403, "forbidden", "Forbidden", "This request belongs to no preview.") from None
     protocol_id, condition, index, seed = source
-    place = Place(stored_protocol(protocol_id).conditions[condition][index].build(seed), next_seq, state)
+    if not (protocol := offered_protocol(protocol_id)):
+        raise Refusal(403, "forbidden", "Forbidden", "The study has been edited since this preview began.")
+    place = Place(protocol.conditions[condition][index].build(seed), next_seq, state)
     if refusal := place.advance(read_upload().records):
         raise refusal
     return acknowledgement(place) | {"token": _token(source, place)}

@@ -1,63 +1,62 @@
 """Backups: single SQLite files in the study's backups folder, whichever database is in use."""
 
-import sqlite3
-from contextlib import closing
+from collections.abc import Collection
 from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock
-from sqlalchemy import ColumnElement, Connection, MetaData, Table, event, insert, select, true
+from sqlalchemy import Connection, MetaData, Table, delete, event, exc, insert, select
 
-from app.db.connections import file_engine, snapshot, study_folder
+from app.db.connections import snapshot, study_folder
+from app.db.sqlite import create_private, file_engine
+from app.db.tables import Claim, Identity, Run, db
 from app.errors import WaryError
 
 ROWS_AT_ONCE = 2000
+UNFINISHED = "unfinished.tmp"
+NEEDS_VACUUM = 2  # a backup's user_version, from a deletion until it has been rewritten
 
 
-def backups_folder() -> Path:
-    folder = study_folder() / "backups"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return folder
+def folder() -> Path:
+    path = study_folder() / "backups"
+    path.mkdir(mode=0o700, exist_ok=True)
+    return path
 
 
-def backups_lock() -> FileLock:
+def lock() -> FileLock:
     """Held while backups are made or changed, so that none begun before an erasure can escape it."""
-    return FileLock(backups_folder() / "backups.lock", is_singleton=True)
+    return FileLock(folder() / "backups.lock", is_singleton=True)
 
 
 def back_up(label: str = "backup") -> Path:
-    """Safe while serving. The file has its name only once it is whole."""
-    with backups_lock():
-        unfinished = backups_folder() / "unfinished.tmp"
-        unfinished.unlink(missing_ok=True)
-        name = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{label}.sqlite"
+    """Safe while serving. The file has its name only once it is whole, and holds no deleted rows."""
+    with lock():
+        remove_unfinished()
+        create_private(path := folder() / UNFINISHED)
         try:
-            _copy_database(unfinished)
-            return unfinished.rename(unfinished.with_name(name))
-        except sqlite3.Error as error:
-            raise WaryError(f"No backup was made in {unfinished.parent}: {error}.") from None
+            _copy_database(path)
+            return path.rename(path.with_name(f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{label}.sqlite"))
+        except exc.DatabaseError as error:
+            raise WaryError(f"No backup was made in {path.parent}: {error.orig}.") from None
         finally:
-            unfinished.unlink(missing_ok=True)  # half a backup must not keep the disk full
+            remove_unfinished()  # half a backup must not keep the disk full
+
+
+def remove_unfinished() -> None:
+    for name in (UNFINISHED, f"{UNFINISHED}-journal"):
+        (folder() / name).unlink(missing_ok=True)
 
 
 def _copy_database(path: Path) -> None:
-    engine = file_engine(path)
-    with snapshot() as source:
-        if isinstance(driver := source.connection.driver_connection, sqlite3.Connection):
-            copy_sqlite(driver, path)
-            return
-        with engine.begin() as target:
-            tables = _portable_tables(source)
-            tables.create_all(target)
-            for table in tables.sorted_tables:
-                copy_rows(table, source, target, true())
-
-
-def copy_sqlite(source: sqlite3.Connection, path: Path) -> None:
-    """Unlike a copy of the file, this includes what is still in the write-ahead log beside it."""
-    with closing(sqlite3.connect(path)) as copy:
-        source.backup(copy)
-        copy.execute("PRAGMA journal_mode=DELETE")
+    if db.engine.name == "sqlite":
+        with db.engine.connect() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
+        return
+    with snapshot() as source, file_engine(path).begin() as target:
+        tables = _portable_tables(source)
+        tables.create_all(target)
+        for table in tables.sorted_tables:
+            copy_rows(table, source, target)
 
 
 def _portable_tables(source: Connection) -> MetaData:
@@ -72,7 +71,29 @@ def _portable_tables(source: Connection) -> MetaData:
     return tables
 
 
-def copy_rows(table: Table, source: Connection, target: Connection, chosen: ColumnElement[bool]) -> None:
-    rows = source.execute(select(table).where(chosen).execution_options(yield_per=ROWS_AT_ONCE))
+def copy_rows(table: Table, source: Connection, target: Connection) -> None:
+    rows = source.execute(select(table).execution_options(yield_per=ROWS_AT_ONCE))
     for batch in rows.mappings().partitions():
         target.execute(insert(table), [dict(row) for row in batch])
+
+
+def remove_people(backup: Path, pseudonyms: Collection[str]) -> None:
+    """Their claims to pay take their place, since the backup may be all that is left one day."""
+    try:
+        with file_engine(backup).connect() as file:
+            runs, claims = (table.pseudonym.in_(pseudonyms) for table in (Run, Claim))
+            if file.scalar(select(Run.id).where(runs)) or file.scalar(select(Claim.pseudonym).where(claims)):
+                ids = set(file.execute(select(Identity.recruiter, Identity.person_id).join(Run).where(runs)))
+                file.execute(delete(Run).where(runs))
+                file.execute(delete(Claim).where(claims))
+                for claim in db.session.execute(select(Claim.__table__)):
+                    if (claim.recruiter, claim.person_id) in ids:
+                        file.execute(insert(Claim).prefix_with("OR IGNORE"), claim._asdict())
+                file.exec_driver_sql(f"PRAGMA user_version={NEEDS_VACUUM}")
+                file.commit()
+            if file.exec_driver_sql("PRAGMA user_version").scalar() == NEEDS_VACUUM:
+                file.exec_driver_sql("VACUUM")
+                file.exec_driver_sql("PRAGMA user_version=0")
+    except exc.DatabaseError as error:
+        if backup.exists():  # old backups are pruned at any time
+            raise WaryError(f"{error.orig}. If it is not a whole backup of Wary's, delete it") from None

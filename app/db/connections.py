@@ -7,22 +7,21 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from flask import Flask, current_app
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, exc, make_url, select, update
+from sqlalchemy import URL, Connection, exc, make_url, select, update
 
 from app.db.group_commit import Committer
+from app.db.sqlite import LiveFile, create_private
 from app.db.tables import Study, db
-from app.db.wiping import MARK_AS_WIPEABLE, SECURE_DELETE
 from app.errors import WaryError
 from app.paths import DATABASE_FILE, POSTGRES_MARKER
 
-BUSY_MILLISECONDS = 15_000
 SQLITE_OPTIONS = {"pool_size": 32, "max_overflow": -1}
 POSTGRES_OPTIONS = {
     # Two servers of four workers stay within the 100 connections that PostgreSQL allows by default.
     "pool_size": 8,
     "max_overflow": 2,
     "pool_timeout": 10,
-    "connect_args": {"connect_timeout": 5, "tcp_user_timeout": BUSY_MILLISECONDS, "keepalives_idle": 60},
+    "connect_args": {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 60},
 }
 
 
@@ -38,22 +37,23 @@ def connect(app: Flask, folder: Path) -> None:
             f"To go back to SQLite instead, delete {folder / POSTGRES_MARKER} and restore a backup."
         )
     options = POSTGRES_OPTIONS if address else SQLITE_OPTIONS
+    if not address:
+        create_private(folder / DATABASE_FILE)
+    url = _postgres(address) if address else URL.create("sqlite", database=str(folder / DATABASE_FILE))
     app.config.update(
-        SQLALCHEMY_DATABASE_URI=_postgres(address) if address else _private_sqlite(folder / DATABASE_FILE),
+        SQLALCHEMY_DATABASE_URI=url,
         SQLALCHEMY_ENGINE_OPTIONS={"hide_parameters": True, "pool_use_lifo": True, **options},
     )
     db.init_app(app)
     with app.app_context():
         app.extensions["committer"] = Committer(db.engine, folder)
-        if db.engine.name == "sqlite":
-            event.listen(db.engine, "connect", _configure_sqlite)
-            event.listen(db.engine, "connect", _use_write_ahead_log)
+        app.extensions["live_file"] = None if address else LiveFile(db.engine)
 
 
-def note_database(folder: Path) -> None:
-    """So that a command run without DATABASE_URL can't export, back up or erase from an empty file."""
-    if db.engine.name != "sqlite" and not (folder / POSTGRES_MARKER).exists():
-        (folder / POSTGRES_MARKER).touch()
+def is_in_place() -> bool:
+    """Whether what is committed goes to the study's database, and not to a file that has been replaced."""
+    file = current_app.extensions["live_file"]
+    return file is None or file.is_in_place()
 
 
 def committer() -> Committer:
@@ -65,32 +65,6 @@ def _postgres(address: str) -> URL:
         if address.startswith("postgres"):
             return make_url(address).set(drivername="postgresql+psycopg")
     raise WaryError("DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME, or be unset.")
-
-
-def _private_sqlite(path: Path) -> URL:
-    # Closing any handle on a database drops this process's locks on it, so never touch one that exists.
-    if not path.exists():
-        path.touch(mode=0o600)
-    return URL.create("sqlite", database=str(path))
-
-
-def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    for pragma in (f"busy_timeout={BUSY_MILLISECONDS}", "synchronous=FULL", "foreign_keys=ON"):
-        connection.execute(f"PRAGMA {pragma}")
-    connection.execute(SECURE_DELETE)
-    if not connection.execute("PRAGMA page_count").fetchone()[0]:
-        connection.execute(MARK_AS_WIPEABLE)
-
-
-def _use_write_ahead_log(connection: sqlite3.Connection, _record: object) -> None:
-    connection.execute("PRAGMA journal_mode=WAL")
-
-
-def file_engine(path: Path) -> Engine:
-    """For a backup, which is one SQLite file whichever database it came from."""
-    engine = create_engine(_private_sqlite(path), poolclass=NullPool, hide_parameters=True)
-    event.listen(engine, "connect", _configure_sqlite)
-    return engine
 
 
 def the_study() -> Study:

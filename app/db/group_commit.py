@@ -6,25 +6,38 @@ the first of them leads.
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import compress
 from pathlib import Path
 from threading import Lock
+from typing import Any, NamedTuple
 
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine, Executable
 
-from app.db.driver import Transaction, transaction
+from app.db.sqlite import checkpoint
+from app.steps import Json
 
 if sys.platform != "win32":
     import fcntl
 
 TURN_FILE = "wary.turn.lock"
-Write = Callable[[Transaction], bool]
+WRITES_BETWEEN_CHECKPOINTS = 250
+
+
+class Write(NamedTuple):
+    """An update of one row, and what to insert if it matched."""
+
+    row: str  # names the row
+    update: Executable
+    values: Json
+    inserts: Sequence[tuple[Executable, Json]] = ()
 
 
 class _Waiting:
-    def __init__(self, row: str, write: Write) -> None:
-        self.row, self.write = row, write
+    def __init__(self, write: Write) -> None:
+        self.write = write
         self.outcome: bool | Exception | None = None
         self.asleep = Lock()  # released when there is an outcome, or when it is this write's turn to lead
         self.asleep.acquire()
@@ -36,12 +49,13 @@ class Committer:
         self._turn_file = folder / TURN_FILE
         self._queue: list[_Waiting] = []  # its first leads
         self._queue_lock = Lock()
+        self._unchecked = 0
         if engine.name == "sqlite":
             self._turn_file.touch()  # now, since the disk may be full later
 
-    def commit(self, row: str, write: Write) -> bool:
-        """Returns what `write` returned, and only once it is on the disk. `row` names the row it locks."""
-        waiting = _Waiting(row, write)
+    def commit(self, write: Write) -> bool:
+        """Whether the update matched. Returns only once it is on the disk."""
+        waiting = _Waiting(write)
         with self._queue_lock:
             self._queue.append(waiting)
             leads = len(self._queue) == 1
@@ -66,14 +80,23 @@ class Committer:
         finally:
             os.close(file)
 
+    def _checkpoint_if_due(self) -> None:
+        if self._engine.name == "sqlite" and self._unchecked >= WRITES_BETWEEN_CHECKPOINTS:
+            self._unchecked = 0
+            checkpoint(self._engine)
+
     def _lead(self) -> None:
         group = self._queue[:]
-        outcomes: list[bool | Exception]
+        outcomes: list[Any]
         try:
-            with self.turn(), transaction(self._engine) as shared:
-                # In one order, so that two servers' groups can't each wait for a row that the other holds.
-                group = sorted(self._queue[:], key=lambda waiting: waiting.row)
-                outcomes = [waiting.write(shared) for waiting in group]
+            with self.turn():
+                self._checkpoint_if_due()
+                with self._engine.connect() as connection:
+                    # In one order, so that two servers' groups seldom wait for each other's rows.
+                    group = sorted(self._queue[:], key=lambda waiting: waiting.write.row)
+                    outcomes = _apply(connection, [waiting.write for waiting in group])
+                    connection.commit()
+            self._unchecked += len(group)
         except Exception as error:
             outcomes = [error] * len(group)
         with self._queue_lock:
@@ -83,3 +106,20 @@ class Committer:
             waiting.outcome = outcome
         for waiting in (*next_leader, *group):
             waiting.asleep.release()
+
+
+def _apply(connection: Connection, writes: Sequence[Write]) -> list[bool]:
+    """Like statements are run as one. Only if an update misses are they run singly, to learn which."""
+    matched = [True] * len(writes)
+    if _run_together(connection, ((write.update, write.values) for write in writes)) < len(writes):
+        connection.rollback()
+        matched = [bool(connection.execute(write.update, write.values).rowcount) for write in writes]
+    _run_together(connection, (insert for write in compress(writes, matched) for insert in write.inserts))
+    return matched
+
+
+def _run_together(connection: Connection, statements: Iterator[tuple[Executable, Json]]) -> int:
+    alike = defaultdict(list)
+    for statement, values in statements:
+        alike[statement, tuple(values)].append(values)
+    return sum(connection.execute(statement, rows).rowcount for (statement, _), rows in alike.items())

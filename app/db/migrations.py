@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from sqlalchemy import Connection, Engine, inspect
+from sqlalchemy import Connection, Engine, Integer, inspect
 
+from app.db.tables import db
 from app.errors import WaryError
 from app.paths import MIGRATIONS
 
@@ -26,8 +27,11 @@ def migrate(engine: Engine, back_up: Callable[[], object] = lambda: None) -> Non
         if _revision(connection, revisions) not in (None, revisions[0]):
             back_up()
         _upgrade(connection)
+        if engine.name == "postgresql":
+            _keep_no_statistics(connection)
         connection.commit()
-        connection.invalidate()  # so that no request gets a connection without foreign keys
+        if engine.name == "sqlite":
+            connection.exec_driver_sql("PRAGMA foreign_keys=ON")
 
 
 def known_revisions() -> list[str]:
@@ -44,6 +48,16 @@ def _upgrade(connection: Connection) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, "head")
+
+
+def _keep_no_statistics(connection: Connection) -> None:
+    """The planner's statistics quote values, and outlive their rows. Setting a type drops those it has."""
+    for (_, table), columns in inspect(connection).get_multi_columns().items():
+        for column in columns:
+            if table in db.metadata.tables and not isinstance(column["type"], Integer):
+                alter = f'ALTER TABLE "{table}" ALTER "{column["name"]}"'
+                connection.exec_driver_sql(f"{alter} TYPE {column['type']}")
+                connection.exec_driver_sql(f"{alter} SET STATISTICS 0")
 
 
 def _revision(connection: Connection, known: list[str]) -> str | None:

@@ -1,9 +1,23 @@
 """Stored protocols."""
 
+import time
 from functools import lru_cache
 
 from app.db.tables import ProtocolRow, db
 from app.study.protocol import Protocol
+
+
+def is_stored(protocol_id: str) -> bool:
+    return db.session.get(ProtocolRow, protocol_id) is not None
+
+
+def store(protocol: Protocol, protocol_id: str) -> None:
+    """The caller holds the study's lock, and commits."""
+    if not is_stored(protocol_id):
+        db.session.add(
+            ProtocolRow(id=protocol_id, content=protocol.model_dump_json(), created_at=time.time())
+        )
+        db.session.flush()
 
 
 @lru_cache(maxsize=64)

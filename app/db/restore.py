@@ -1,82 +1,121 @@
-"""Put a backup in the database's place, in one transaction."""
+"""Put a backup's rows in the database's place, in the session's transaction."""
 
 import sqlite3
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from sqlalchemy import Connection, delete, exc, func, insert, select
+from sqlalchemy import Connection, StaticPool, create_engine, delete, exc, func, insert, select, update
 
-from app.db import log
-from app.db.backups import back_up, backups_folder, backups_lock, copy_sqlite
-from app.db.connections import file_engine, snapshot
+from app.db.backups import back_up, copy_rows
+from app.db.connections import lock_study, study_folder
 from app.db.migrations import migrate
-from app.db.mirroring import mirror, runs_that_differ, runs_that_moved
-from app.db.tables import Account, Claim, Erasure, Identity, Run, SignIn, Study, db
+from app.db.sqlite import configure
+from app.db.tables import (
+    Account,
+    Batch,
+    Claim,
+    Erasure,
+    Identity,
+    Payment,
+    ProtocolRow,
+    Run,
+    SignIn,
+    Study,
+    db,
+)
 from app.errors import WaryError
-from app.management.edits import adopt_folder
-from app.management.erasure import ledger
+from app.study.loading import study_identity
+from app.study.protocol import Protocol
 
 
-def restore(backup: Path, discard_newer: bool = False) -> Path:
-    """Returns a backup of what was replaced. Erased people stay erased."""
-    with backups_lock(), TemporaryDirectory(dir=backups_folder()) as scratch:
-        # Whatever reads a whole database is done first, while uploads go on.
-        _make_usable_copy(backup, copy := Path(scratch) / "copy")
-        with file_engine(copy).connect() as source:
-            if not discard_newer:
-                with snapshot() as current:
-                    _refuse_loss(source, current)
-            replaced = back_up("before-restore")
-            differing = runs_that_differ(copy, replaced)
+def replace_rows(backup: Path, discard_newer: bool) -> Path:
+    """Returns a backup of what was replaced. The caller holds the backups' lock, and commits."""
+    with _private_copy(backup) as source:
+        target = db.session.connection()
+        if db.engine.name == "postgresql":
+            target.exec_driver_sql(f"LOCK TABLE {', '.join(db.metadata.tables)} IN EXCLUSIVE MODE")
+        study = lock_study()
+        if source.scalar(select(Study.secret)) != study.secret:
+            _refuse_stranger(source, target)
+        if not discard_newer:
+            _refuse_loss(source, target)
+        replaced = back_up("before-restore")
+        source.execute(update(Study).values(home=study.home))
+        _keep_erasures(source, target)
+        _keep_payments(source, target)
+        # The old password may have been changed for a reason.
+        for kept in (SignIn, Account) if target.scalar(select(Account.password_hash)) else (SignIn,):
+            source.execute(delete(kept))
+            copy_rows(db.metadata.tables[kept.__tablename__], target, source)
 
-            with db.engine.begin() as target:
-                _hold_writers(target)
-                if not discard_newer:
-                    _refuse_loss(source, target)
-                with file_engine(replaced).begin() as saved:
-                    mirror(target, saved, moved := runs_that_moved(saved, target))
-                _repeat_erasures(target, source)
-                kept = [Erasure.__table__, SignIn.__table__]
-                if target.scalar(select(Account.password_hash)):
-                    kept.append(Account.__table__)  # the old password may have been changed for a reason
-                mirror(source, target, differing | moved, kept)
-    log.record("restore", f"Restored {backup.name}; what it replaced is in {replaced.name}")
-    db.session.commit()
-    with suppress(WaryError):  # as ever, files with a mistake leave the stored protocol in force
-        adopt_folder()
+        for table in reversed(db.metadata.sorted_tables):
+            target.execute(delete(table))
+        for table in db.metadata.sorted_tables:
+            copy_rows(table, source, target)
+            if db.engine.name == "postgresql" and (key := table.autoincrement_column) is not None:
+                sequence = func.pg_get_serial_sequence(table.name, key.name)
+                target.execute(select(func.setval(sequence, func.max(key))))
+    db.session.expunge_all()
     return replaced
 
 
-def _make_usable_copy(backup: Path, copy: Path) -> None:
-    engine = file_engine(copy)
-    try:
-        with closing(sqlite3.connect(f"{backup.resolve().as_uri()}?mode=ro", uri=True)) as file:
-            copy_sqlite(file, copy)
+@contextmanager
+def _private_copy(backup: Path) -> Iterator[Connection]:
+    """In today's format, and in a file without a name, which can't outlive this process."""
+    with closing(sqlite3.connect("")) as copy:
+        engine = create_engine("sqlite://", creator=lambda: copy, poolclass=StaticPool, hide_parameters=True)
+        try:
+            with closing(sqlite3.connect(f"{backup.resolve().as_uri()}?mode=ro", uri=True)) as file:
+                file.backup(copy)
+            with engine.connect() as source:
+                source.scalars(select(Study.secret)).one()
+                if (finding := source.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
+                    raise sqlite3.DatabaseError(finding)
+        except (exc.SQLAlchemyError, sqlite3.Error) as error:
+            raise WaryError(
+                f"{backup} is not a Wary backup, or can't be read ({getattr(error, 'orig', error)}). "
+                "Nothing was changed."
+            ) from None
+        configure(copy, None)
+        migrate(engine)
         with engine.connect() as source:
-            source.scalars(select(Study.secret)).one()
-            if (finding := source.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
-                raise sqlite3.DatabaseError(finding)
-    except (exc.SQLAlchemyError, sqlite3.Error) as error:
+            yield source
+
+
+def _refuse_stranger(backup: Connection, current: Connection) -> None:
+    """For a backup of another database, which must at least have served this study."""
+    versions = backup.scalars(select(ProtocolRow.content).order_by(ProtocolRow.created_at))
+    theirs = [Protocol.model_validate_json(content).details for content in versions]
+    study_id, title = study_identity(study_folder())
+    if theirs and (study_id or title) not in {details.id or details.title for details in theirs}:
         raise WaryError(
-            f"{backup} is not a Wary backup, or can't be read ({getattr(error, 'orig', error)}). "
-            "Nothing was changed."
-        ) from None
-    migrate(engine)
+            f"This backup is of another study, “{theirs[-1].title}” (id = {theirs[-1].id!r} in its "
+            "study.toml). Nothing was changed."
+        )
+    if current.scalar(select(Batch.id).limit(1)):  # their fingerprints depend on this database's secret
+        raise WaryError(
+            "This backup is of another database, and restoring it would forget the payment lists of this "
+            "one. Nothing was changed."
+        )
 
 
-def _hold_writers(connection: Connection) -> None:
-    if connection.engine.name == "sqlite":
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-    else:
-        connection.exec_driver_sql(f"LOCK TABLE {', '.join(db.metadata.tables)} IN EXCLUSIVE MODE")
+def _refuse_loss(backup: Connection, current: Connection) -> None:
+    places = select(Run.pseudonym, Run.step_index, Run.next_seq)
+    backed_up = {name: place for name, *place in backup.execute(places)}
+    if newer := sum(place > backed_up.get(name, []) for name, *place in current.execute(places)):
+        raise WaryError(
+            f"Restoring would discard what was saved after this backup: the work of {newer} "
+            f"participant{'s' * (newer > 1)}. Nothing was changed. If you mean it, add --discard-newer."
+        )
 
 
-def _repeat_erasures(current: Connection, backup: Connection) -> None:
+def _keep_erasures(backup: Connection, current: Connection) -> None:
     """Those who were erased since stay erased, and so they must keep their claims to pay too."""
-    erased = ledger()
+    for erasure in current.execute(select(Erasure)):
+        backup.execute(insert(Erasure).prefix_with("OR REPLACE"), erasure._asdict())
     for erasable in (Run, Claim):
-        backup.execute(delete(erasable).where(erasable.pseudonym.in_(erased)))
+        backup.execute(delete(erasable).where(erasable.pseudonym.in_(select(Erasure.pseudonym))))
     payable = {
         row for table in (Identity, Claim) for row in backup.execute(select(table.recruiter, table.person_id))
     }
@@ -85,17 +124,15 @@ def _repeat_erasures(current: Connection, backup: Connection) -> None:
             backup.execute(insert(Claim), claim._asdict())
 
 
-def _refuse_loss(backup: Connection, current: Connection) -> None:
-    places = select(Run.pseudonym, Run.step_index, Run.next_seq)
-    backed_up = {name: place for name, *place in backup.execute(places)}
-    newer = sum(place > backed_up.get(name, []) for name, *place in current.execute(places))
-    losses = [f"the work of {newer} participant{'s' * (newer > 1)}"] if newer else []
-    for table in db.metadata.sorted_tables:
-        count = select(func.count()).select_from(table)
-        if table.info.get("never_rewound") and current.scalars(count).one() > backup.scalars(count).one():
-            losses.append(f"entries in {table.name}")
-    if losses:
-        raise WaryError(
-            f"Restoring would discard what was saved after this backup: {' and '.join(losses)}. "
-            "Nothing was changed. If you mean it, add --discard-newer."
-        )
+def _keep_payments(backup: Connection, current: Connection) -> None:
+    """The lists of both are kept, and what either has as paid stays paid."""
+    for batch in current.execute(select(Batch).order_by(Batch.id)).all():
+        made = select(Batch).filter_by(created_at=batch.created_at, recruiter=batch.recruiter)
+        if same := backup.execute(made.filter_by(study_id=batch.study_id)).first():
+            backup.execute(update(Batch).filter_by(id=same.id).values(paid_at=batch.paid_at or same.paid_at))
+            continue
+        is_taken = backup.scalar(select(Batch.id).filter_by(id=batch.id))
+        added = backup.execute(insert(Batch), batch._asdict() | {"id": None if is_taken else batch.id})
+        add_line = insert(Payment).prefix_with("OR REPLACE" if batch.paid_at else "OR IGNORE")
+        for line in current.execute(select(Payment).filter_by(batch_id=batch.id)):
+            backup.execute(add_line, line._asdict() | {"batch_id": added.lastrowid})

@@ -1,41 +1,23 @@
 """What can be read off a run."""
 
 import time
+from collections import Counter
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import ColumnElement, Connection, Row, and_, select
+from sqlalchemy import ColumnElement, Connection, Row, and_, func, select
 
 from app.db.protocols import stored_protocol
-from app.db.tables import Record, Run
+from app.db.tables import Record, Run, RunKind, db
 from app.steps import Json
 from app.study.protocol import AnyStep, Cell, StepPlan
 from app.study.schema import Details
 
-
-class RunRow(NamedTuple):
-    """As much of a run as an upload needs."""
-
-    id: int
-    pseudonym: str
-    kind: str
-    status: str
-    protocol_id: str
-    condition: str
-    step_order: str
-    seed: int
-    step_index: int
-    next_seq: int
-    state: str
-    writer: str
-    flags: str
-    bonus: float
-    last_seen_at: float
-
-
+RunRow = SimpleNamespace  # a run's columns, apart from any session
 AnyRun = Run | Row[Any] | RunRow
 
 
@@ -82,3 +64,14 @@ def is_abandoned(details: Details) -> ColumnElement[bool]:
 def status_of(run: AnyRun, details: Details) -> str:
     gone = run.status == "in_progress" and run.last_seen_at < _abandoned_before(details)
     return "abandoned" if gone else run.status
+
+
+def filled_cells(kind: RunKind, details: Details) -> Counter[Cell]:
+    """Runs that hold a place: not screened out, excluded or abandoned."""
+    counts = db.session.execute(
+        select(Run.condition, Run.step_order, func.count())
+        .where(Run.kind == kind, Run.status != "screened_out", Run.exclusion_reason.is_(None))
+        .where(~is_abandoned(details))
+        .group_by(Run.condition, Run.step_order)
+    )
+    return Counter({Cell(condition, order): count for condition, order, count in counts})

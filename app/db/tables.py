@@ -51,6 +51,7 @@ class Study(Base):
     secret: Mapped[str]
     status: Mapped[StudyStatus]
     protocol_id: Mapped[str | None] = mapped_column(ForeignKey("protocols.id"))
+    home: Mapped[str | None]  # on PostgreSQL, the path of the one folder that may change the study
 
 
 class Run(Base):
@@ -76,6 +77,7 @@ class Run(Base):
     next_seq: Mapped[int]
     state: Mapped[str]
     writer: Mapped[str] = mapped_column(default="")  # the one page that may upload
+    author: Mapped[str] = mapped_column(server_default="")  # the page that made the last record
 
     flags: Mapped[str] = mapped_column(default="")  # names from FLAGS, joined by spaces
     bonus: Mapped[float] = mapped_column(default=0)  # of finished steps, before the cap
@@ -128,7 +130,8 @@ class Erasure(Base):
     __tablename__ = "erasures"
 
     pseudonym: Mapped[str] = mapped_column(primary_key=True)
-    scrubbed: Mapped[bool]  # whether the files have been cleared of them since
+    scrubbed: Mapped[bool]  # whether the database has been vacuumed since
+    erased_at: Mapped[float] = mapped_column(server_default="0")
 
 
 class Claim(Base):
@@ -164,7 +167,6 @@ class Payment(Base):
     """One line of a batch. It outlives an erased run, so it holds a keyed hash and not the ID."""
 
     __tablename__ = "payments"
-    __table_args__ = ({"info": {"never_rewound": True}},)
 
     fingerprint: Mapped[str] = mapped_column(primary_key=True)
     purpose: Mapped[str] = mapped_column(primary_key=True)

@@ -1,5 +1,5 @@
 """A study's data as a Psych-DS dataset."""
 
-from app.export.dataset import ExportOptions, ExportSummary, export_dataset
+from app.export.dataset import ExportOptions, ExportSummary, chosen_runs, export_dataset
 
-__all__ = ["ExportOptions", "ExportSummary", "export_dataset"]
+__all__ = ["ExportOptions", "ExportSummary", "chosen_runs", "export_dataset"]

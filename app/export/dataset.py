@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from sqlalchemy import Connection, Row, select, true
@@ -19,11 +18,12 @@ from app.db.tables import Run
 from app.errors import WaryError
 from app.export import description
 from app.export.people import People
+from app.export.scratch import scratch_folder
 from app.export.sheets import Sheet
 from app.steps import Column
+from app.tabular.safe_csv import CsvFile
 
 PARTICIPANTS_FILE = "data/description-participants_data.csv"
-BUFFER_BYTES = 2**18
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,14 @@ def export_dataset(
     """Replaces an earlier export in `out` only once the new one is whole. It stops at `last_run`."""
     earlier = _earlier_export(out)
     with snapshot() as connection:
-        runs, left_out = _chosen_runs(connection, options, last_run)
+        runs, left_out = chosen_runs(connection, options, last_run)
         out.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=out, prefix=".unfinished-") as scratch:
-            summary = _write(Path(scratch), connection, runs, options, left_out, progress)
+        with scratch_folder(out) as scratch:
+            summary = _write(scratch, connection, runs, options, left_out, progress)
             for path in earlier:
                 path.unlink(missing_ok=True)
             (out / "data").mkdir(exist_ok=True)
-            for path in [path for path in Path(scratch).rglob("*") if path.is_file()]:
+            for path in [path for path in scratch.rglob("*") if path.is_file()]:
                 path.replace(out / path.relative_to(scratch))
     return summary
 
@@ -74,8 +74,8 @@ def _earlier_export(out: Path) -> list[Path]:
     return []
 
 
-def _chosen_runs(
-    connection: Connection, options: ExportOptions, last_run: int | None
+def chosen_runs(
+    connection: Connection, options: ExportOptions, last_run: int | None = None
 ) -> tuple[Sequence[Row[Any]], list[str]]:
     columns = (column for column in Run.__table__.columns if column.name != "state")
     begun = true() if last_run is None else Run.id <= last_run
@@ -113,7 +113,7 @@ def _write(
         def sheet(stem: str, columns: Sequence[Column]) -> Sheet:
             name = f"data/{stem}_data.csv"
             if name not in sheets:
-                file = (folder / name).open("w", BUFFER_BYTES, encoding="utf-8", newline="")
+                file = CsvFile(folder / name)
                 sheets[name] = Sheet(open_files.enter_context(file), columns, options.include_free_text)
             return sheets[name]
 

@@ -3,37 +3,28 @@
 import csv
 from collections.abc import Iterable, Sequence
 from itertools import repeat
-from typing import Any, TextIO
+from typing import Any
 
 from app.steps import Column
 from app.study.columns import PARTICIPANT, STEP
-from app.tabular.safe_csv import cell
+from app.tabular.safe_csv import CsvFile, cell
 
 NUMBER_TYPES = {int, float, type(None)}
-TEXT_TYPES = {str, type(None)}
-
-
-def _escaped(column: Sequence[Any]) -> Iterable[Any]:
-    types = set(map(type, column))
-    if types <= NUMBER_TYPES:
-        return column
-    if types <= TEXT_TYPES:  # mostly a few labels, over and over
-        return map({text: cell(text) for text in set(column)}.get, column)
-    return map(cell, column)
 
 
 class Sheet:
-    def __init__(self, file: TextIO, columns: Sequence[Column], free_text: bool) -> None:
+    def __init__(self, file: CsvFile, columns: Sequence[Column], free_text: bool) -> None:
         self._file = file
-        self._writer = csv.writer(file, lineterminator="\n")
+        self._writer = csv.writer(file)
         self._kept = [index for index, column in enumerate(columns) if free_text or not column.free_text]
         self.columns = [PARTICIPANT, STEP, *(columns[index] for index in self._kept)]
         self._writer.writerow(column.name for column in self.columns)
 
     def add(self, participant: str, step: str, rows: Sequence[Sequence[Any]]) -> None:
         columns = list(zip(*rows, strict=True))
-        kept = [_escaped(columns[index]) for index in self._kept]
-        self._writer.writerows(zip(repeat(participant, len(rows)), repeat(step), *kept))
+        kept = [columns[index] for index in self._kept]
+        safe = [values if set(map(type, values)) <= NUMBER_TYPES else map(cell, values) for values in kept]
+        self._writer.writerows(zip(repeat(participant, len(rows)), repeat(step), *safe))
 
     def add_samples(
         self, participant: str, step: str, trials: Iterable[tuple[str, int, Iterable[str]]]

@@ -1,15 +1,18 @@
-"""Edits to the study folder, and the protocol that new arrivals get."""
+"""Edits to the study folder, and the protocol that new arrivals get.
 
-import time
+A page shows an edit at once, from memory. The next consent, command or round of upkeep stores it.
+"""
+
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from flask import current_app
 from sqlalchemy import select
 
 from app.db.connections import lock_study, study_folder, the_study
-from app.db.protocols import stored_protocol
-from app.db.tables import Claim, ProtocolRow, Run, Study, db
+from app.db.protocols import is_stored, store, stored_protocol
+from app.db.tables import Claim, Run, Study, db
 from app.errors import WaryError
 from app.management.readiness import problems
 from app.study.loading import load_protocol
@@ -31,17 +34,33 @@ def broken_promises(protocol: Protocol, study: Study) -> list[str]:
     ]
 
 
-def adopt(protocol: Protocol, study: Study) -> None:
-    """Give new arrivals this protocol. The caller holds the study's lock, and commits."""
+def is_home() -> bool:
+    return db.engine.name == "sqlite" or the_study().home in (None, str(study_folder()))
+
+
+def require_home() -> None:
+    """Servers may share a PostgreSQL database, but a copy of the folder must not change their study."""
+    if not is_home():
+        raise WaryError(
+            f"DATABASE_URL holds the study that is run from {the_study().home}, and only that folder may "
+            "change it. If this copy is a new study, give it a database of its own, and a new id in "
+            f"study.toml. If the folder has moved, run `wary rehome {study_folder()}`."
+        )
+
+
+def _require_fit(protocol: Protocol, study: Study) -> None:
+    if study.protocol_id not in (None, protocol.id):
+        require_home()
     if broken := broken_promises(protocol, study):
         raise WaryError("\n".join(broken))
     if study.status == "live" and (found := problems(protocol)):
         raise WaryError("The study is not ready to be live:\n" + "\n".join(f"- {line}" for line in found))
-    if not db.session.get(ProtocolRow, protocol.id):
-        db.session.add(
-            ProtocolRow(id=protocol.id, content=protocol.model_dump_json(), created_at=time.time())
-        )
-        db.session.flush()
+
+
+def adopt(protocol: Protocol, study: Study) -> None:
+    """Give new arrivals this protocol. The caller holds the study's lock, and commits."""
+    _require_fit(protocol, study)
+    store(protocol, protocol.id)
     study.protocol_id = protocol.id
 
 
@@ -55,22 +74,55 @@ def adopt_folder() -> None:
             db.session.rollback()
 
 
-def current_protocol() -> tuple[str, Protocol]:
-    """The protocol for new arrivals and its stored id. A mistaken edit leaves the last good one in force."""
+@dataclass
+class _Seen:
+    """What this process has read in the folder."""
+
+    files: object = None
+    edit: Protocol | None = None  # fit for use, but not yet adopted
+    offered: dict[str, Protocol] = field(default_factory=dict)
+
+
+def _look_for_edit() -> _Seen:
+    seen: _Seen = current_app.extensions.setdefault("edits", _Seen())
+    study = the_study()
     # An edit that a live study refused may do for a pilot, so the status counts as a change too.
-    files = the_study().status, _file_versions(study_folder())
-    if files != current_app.config.get("STUDY_FILES"):
+    if (files := (study.status, _file_versions(study_folder()))) != seen.files:
         try:
-            adopt_folder()
+            if (protocol := load_protocol(study_folder())).id != study.protocol_id:
+                _require_fit(protocol, study)
+            seen.edit = seen.offered[protocol.id] = protocol
         except WaryError as error:
-            if not the_study().protocol_id:
+            seen.edit = None
+            if not study.protocol_id:
                 raise
             current_app.logger.error("The edited study is not in use. %s", error)
-        current_app.config["STUDY_FILES"] = files
-    protocol_id = str(the_study().protocol_id)
-    protocol = stored_protocol(protocol_id)
+        seen.files = files
+    if (edit := seen.edit) and edit.id == study.protocol_id:
+        seen.edit = None
+    return seen
+
+
+def current_protocol() -> tuple[str, Protocol]:
+    """The protocol for new arrivals and its id. A mistaken edit leaves the last good one in force."""
+    edit = _look_for_edit().edit
+    protocol_id = edit.id if edit else str(the_study().protocol_id)
+    protocol = edit or stored_protocol(protocol_id)
     current_app.config["CONTACT"] = protocol.details.contact  # for error pages, which may have no database
     return protocol_id, protocol
+
+
+def offered_protocol(protocol_id: str) -> Protocol | None:
+    """The one that a page showed, unless it was edited again before it could be stored."""
+    offered = _look_for_edit().offered
+    return stored_protocol(protocol_id) if is_stored(protocol_id) else offered.get(protocol_id)
+
+
+def store_edit() -> None:
+    with suppress(WaryError):
+        if (seen := _look_for_edit()).edit:
+            seen.files = None  # so that it is judged afresh if this fails
+            adopt_folder()
 
 
 def _file_versions(folder: Path) -> set[tuple[Path, int]]:

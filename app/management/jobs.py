@@ -4,33 +4,33 @@ import json
 import os
 import re
 import secrets
-import shutil
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
 from filelock import FileLock
-from sqlalchemy import select
 
-from app.db import log
+from app.db import erased, log
 from app.db.connections import study_folder
-from app.db.tables import Erasure, Run, db
+from app.db.tables import db
 from app.errors import WaryError
-from app.export import ExportOptions
-from app.management.supervisor import EXIT_FILE, JOB_FILE, OUTPUT_FILE, SCRATCH
+from app.export import ExportOptions, chosen_runs
+from app.management import supervisor
+from app.management.supervisor import ARCHIVE, DISCARDED_FILE, JOB_FILE, RESULTS, SCRATCH
+from app.web.signatures import signature
 
 Shelf = Literal["downloads", "analyses"]
 State = Literal["running", "done", "failed"]
 
 ANALYSIS_FILE = "analysis.toml"
-ARCHIVE = "archive.zip"
-REPORT = "results/report.html"
+REPORT = f"{RESULTS}/report.html"
+FOLDER_NAME = "-".join(("[0-9]" * 8, "[0-9]" * 4, "[0-9a-f]" * 6))
 SILENT_SECONDS = 60  # after which a job has died, as in a restart of the machine
 STOP_SECONDS = 5
 OUTPUT_LINES = 12
@@ -42,9 +42,11 @@ WARY = (*PYTHON, "-c", "from app.cli import main; main(prog_name='wary')")
 @dataclass(frozen=True)
 class Job:
     folder: Path
+    state: State
     started_at: float
     notes: list[str]
-    state: State
+    people: list[str]
+    study: str | None  # folders may be shared between studies
 
     @property
     def name(self) -> str:
@@ -54,7 +56,7 @@ class Job:
     def output(self) -> str:
         """The last lines printed. Once it is done, those on its progress and paths no longer matter."""
         with suppress(FileNotFoundError):
-            lines = (self.folder / OUTPUT_FILE).read_text("utf-8", "replace").splitlines()
+            lines = (self.folder / supervisor.OUTPUT_FILE).read_text("utf-8", "replace").splitlines()
             if self.state != "failed":
                 lines = [line for line in lines if self.name not in line]
             if self.state == "done":
@@ -67,22 +69,23 @@ class Job:
         return (self.folder / ARCHIVE).stat().st_size
 
 
-def jobs(shelf: Shelf) -> list[Job]:
-    """The newest first. Any that holds someone erased since, perhaps on another server, is discarded."""
-    found, erased = [], set(db.session.scalars(select(Erasure.pseudonym)))
-    for path in (study_folder() / shelf).glob(f"*/{JOB_FILE}"):
+def _shelved(shelf: Shelf) -> Iterator[Job]:
+    for path in (study_folder() / shelf).glob(f"{FOLDER_NAME}/{JOB_FILE}"):
         with suppress(FileNotFoundError):
             saved = json.loads(path.read_bytes())
-            job = Job(path.parent, saved["started_at"], saved["notes"], _state(path.parent))
-            if erased.isdisjoint(saved["people"]):
-                found.append(job)
-            else:
-                discard(job)
+            known = saved["started_at"], saved["notes"], saved["people"], saved.get("study")
+            yield Job(path.parent, _state(path.parent), *known)
+
+
+def jobs(shelf: Shelf) -> list[Job]:
+    """The newest first, without any that holds someone erased since, perhaps through another server."""
+    gone, ours = erased.pseudonyms(), (signature("jobs"), None)
+    found = [job for job in _shelved(shelf) if job.study in ours and gone.isdisjoint(job.people)]
     return sorted(found, key=lambda job: -job.started_at)
 
 
 def _state(folder: Path) -> State:
-    if (folder / EXIT_FILE).exists() and (code := (folder / EXIT_FILE).read_text()):
+    if (path := folder / supervisor.EXIT_FILE).exists() and (code := path.read_text()):
         return "done" if code == "0" else "failed"
     return "running" if time.time() - (folder / JOB_FILE).stat().st_mtime < SILENT_SECONDS else "failed"
 
@@ -97,22 +100,23 @@ def get_job(shelf: Shelf, name: str) -> Job:
 
 def discard(job: Job) -> None:
     """Stop it if it runs, and delete its files."""
-    (job.folder / JOB_FILE).unlink(missing_ok=True)
+    with suppress(FileNotFoundError):
+        (job.folder / JOB_FILE).rename(job.folder / DISCARDED_FILE)
     deadline = time.monotonic() + STOP_SECONDS
-    while job.state == "running" and job.folder.exists() and time.monotonic() < deadline:
-        time.sleep(0.05)  # its supervisor deletes the folder once the command is dead
-    shutil.rmtree(job.folder, ignore_errors=True)
+    while job.state == "running" and (job.folder / DISCARDED_FILE).exists() and time.monotonic() < deadline:
+        time.sleep(0.05)  # its supervisor deletes the files once the command is dead
+    supervisor.remove(job.folder)
 
 
-def discard_erased() -> None:
-    """Leave on the shelves only what is known to hold nobody who has been erased."""
+def discard_holding(people: set[str]) -> None:
+    """And finish any discarding that was interrupted."""
     with _lock():
         for shelf in get_args(Shelf):
-            for path in set((study_folder() / shelf).glob("*")) - {job.folder for job in jobs(shelf)}:
-                if path.is_dir() and not path.is_symlink():
-                    shutil.rmtree(path, ignore_errors=True)
-                else:
-                    path.unlink(missing_ok=True)
+            for job in list(_shelved(shelf)):
+                if people.intersection(job.people):
+                    discard(job)
+            for path in list((study_folder() / shelf).glob(f"{FOLDER_NAME}/{DISCARDED_FILE}")):
+                supervisor.remove(path.parent)
 
 
 def _lock() -> FileLock:
@@ -133,8 +137,8 @@ def start_analysis(options: ExportOptions, quick: bool = False) -> None:
     choices = ["--method=variational"] * quick + [f"--analysis={own}"] * own.exists()
 
     def analyze(folder: Path) -> list[Sequence[object]]:
-        command = (*WARY, "analyze", folder / SCRATCH, "--out", folder / "results", *choices)
-        return [command, _zip(folder, "results")]
+        command = (*WARY, "analyze", folder / SCRATCH, "--out", folder / RESULTS, *choices)
+        return [command, _zip(folder, RESULTS)]
 
     _start("analyses", options, analyze, ["quick look"] * quick + [ANALYSIS_FILE] * own.exists())
 
@@ -153,19 +157,19 @@ def _start(
     with _lock():
         if any(job.state == "running" for job in jobs(shelf)):
             raise WaryError("One is already running. Wait for it, or stop it first.")
+        runs, _ = chosen_runs(db.session.connection(), options)
         folder = study_folder() / shelf / f"{time.strftime('%Y%m%d-%H%M')}-{secrets.token_hex(3)}"
         folder.mkdir(mode=0o700, parents=True)
         flags = [f"--include-{name.replace(' ', '-')}" for name in options.additions]
-        runs = db.session.execute(select(Run.id, Run.pseudonym)).all()
-        people = [run.pseudonym for run in runs]
-        flags.append(f"--last-run={max((run.id for run in runs), default=0)}")
+        flags.append(f"--last-run={runs[-1].id}")
         commands = [(*WARY, "export", study_folder(), "--out", folder / SCRATCH, *flags), *then(folder)]
         notes = [*(f"with {name}" for name in options.additions), *notes]
-        saved = {"started_at": time.time(), "notes": notes, "people": people, "commands": commands}
+        saved = {"started_at": time.time(), "notes": notes, "commands": commands}
+        saved |= {"people": [run.pseudonym for run in runs], "study": signature("jobs")}
         (folder / "unfinished").write_text(json.dumps(saved, default=str))
         (folder / "unfinished").rename(folder / JOB_FILE)
     process = subprocess.Popen(
-        [*PYTHON, "-m", "app.management.supervisor", folder],
+        [*PYTHON, "-m", supervisor.__name__, folder],
         env=os.environ | {log.ORIGIN_VARIABLE: "console", "PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,

@@ -7,10 +7,9 @@ from app.db import log
 from app.db.connections import lock_study, study_folder, the_study
 from app.db.tables import StudyStatus, db
 from app.errors import WaryError
-from app.management.edits import adopt, broken_promises, current_protocol
+from app.management.edits import adopt, broken_promises, current_protocol, require_home
 from app.management.readiness import problems
-from app.participant.entry import recruitment_link
-from app.recruiting.exits import Exit, exit_for
+from app.recruiting.links import Exit, exit_for, recruitment_link
 from app.recruiting.platforms import RECRUITERS, Arrival, Outcome
 from app.study.loading import load_protocol
 from app.study.protocol import Protocol
@@ -32,6 +31,7 @@ OUTCOMES: dict[Outcome, str] = {
 def set_status(status: StudyStatus) -> None:
     """Only going live needs sound files: a typing slip must not keep a study from being paused."""
     protocol = load_protocol(study_folder()) if status == "live" else None
+    require_home()
     study = lock_study()
     try:
         if study.status != status:

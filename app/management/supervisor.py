@@ -14,9 +14,12 @@ from contextlib import suppress
 from pathlib import Path
 
 JOB_FILE = "job.json"
+DISCARDED_FILE = "discarded.json"  # the job's file, renamed until all else is deleted
 OUTPUT_FILE = "output.log"
 EXIT_FILE = "exit"
 SCRATCH = "dataset"
+RESULTS = "results"
+ARCHIVE = "archive.zip"
 BEAT_SECONDS = 0.2
 
 
@@ -30,7 +33,19 @@ def supervise(folder: Path) -> None:
         (folder / EXIT_FILE).write_text(str(code))
         os.utime(folder / JOB_FILE)
     except FileNotFoundError:
-        shutil.rmtree(folder, ignore_errors=True)
+        remove(folder)
+
+
+def remove(folder: Path) -> None:
+    """Only what the job made. A folder in which someone has put other files stays."""
+    for name in (SCRATCH, RESULTS):
+        while (folder / name).exists():
+            with suppress(FileNotFoundError):  # another process may be removing it too
+                shutil.rmtree(folder / name)
+    for name in (ARCHIVE, OUTPUT_FILE, EXIT_FILE, DISCARDED_FILE):
+        (folder / name).unlink(missing_ok=True)
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def _run(command: list[str], folder: Path) -> int:

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from werkzeug import Response
 
 from app.db.tables import Run, db
-from app.web.signatures import sign, signature, unsign
+from app.web.signatures import cookie_name, set_cookie, sign, unsign
 
 COOKIE_DAYS = 30
 
@@ -17,24 +17,11 @@ def run_token(run: Run) -> str:
     return sign("run", run.pseudonym)
 
 
-def _cookie_name() -> str:
-    # Cookies ignore ports, so studies that share a host need names of their own.
-    return f"wary_run_{signature('cookie')[:8]}"
-
-
 def remember(response: Response, run: Run | None) -> Response:
-    response.set_cookie(
-        _cookie_name(),
-        run_token(run) if run else "",
-        max_age=COOKIE_DAYS * 86400 if run else 0,
-        path=request.script_root or "/",
-        secure=request.is_secure,
-        httponly=True,
-        samesite="Lax",
-    )
-    return response
+    token, days = (run_token(run), COOKIE_DAYS) if run else ("", 0)
+    return set_cookie(response, "run", token, days, request.script_root or "/")
 
 
 def remembered_run() -> Run | None:
-    pseudonym = unsign("run", request.cookies.get(_cookie_name(), ""))
+    pseudonym = unsign("run", request.cookies.get(cookie_name("run"), ""))
     return db.session.scalar(select(Run).filter_by(pseudonym=pseudonym)) if pseudonym else None

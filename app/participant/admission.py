@@ -2,24 +2,28 @@
 
 import secrets
 import time
-from collections import Counter
 
 from flask import current_app
 from itsdangerous import BadData, URLSafeTimedSerializer
 from pydantic import BaseModel, Field
-from sqlalchemy import func, select
 
 from app.db.codes import new_code, new_pseudonym
-from app.db.protocols import stored_protocol
-from app.db.runs import is_abandoned, step_of
+from app.db.protocols import store
+from app.db.runs import filled_cells, step_of
 from app.db.tables import Identity, Run, RunKind, Study, db
+from app.management.edits import current_protocol, offered_protocol
 from app.participant.place import Place
 from app.recruiting.platforms import RECRUITERS, Arrival
-from app.study.protocol import Cell
-from app.study.schema import Details
+from app.study.protocol import Protocol
 from app.web.responses import Refusal
 
 TICKET_SECONDS = 86400
+STALE = (
+    400,
+    "stale_form",
+    "This page is out of date",
+    "Please open the study's link again. Nothing was stored.",
+)
 NOT_LIVE = {
     "pilot": ("This study has not opened yet", "Nothing was started or stored. Please try again later."),
     "paused": (
@@ -39,6 +43,12 @@ class Ticket(BaseModel):
     seed: int | None = None  # only a simulation chooses its own: a browser must never learn it
     nonce: str = Field(default_factory=lambda: secrets.token_hex(16))
 
+    @property
+    def protocol(self) -> Protocol:
+        if not (protocol := offered_protocol(self.protocol_id)):
+            raise Refusal(*STALE)
+        return protocol
+
     def signed(self) -> str:
         return _serializer().dumps(self.model_dump())
 
@@ -47,29 +57,17 @@ class Ticket(BaseModel):
         try:
             return cls(**_serializer().loads(text, max_age=TICKET_SECONDS))
         except BadData:
-            message = "Please open the study's link again. Nothing was stored."
-            raise Refusal(400, "stale_form", "This page is out of date", message) from None
+            raise Refusal(*STALE) from None
 
 
 def _serializer() -> URLSafeTimedSerializer:
     return URLSafeTimedSerializer(current_app.config["SECRET_KEY"], salt="ticket")
 
 
-def filled_cells(kind: RunKind, details: Details) -> Counter[Cell]:
-    """Runs that hold a place: not screened out, excluded or abandoned."""
-    counts = db.session.execute(
-        select(Run.condition, Run.step_order, func.count())
-        .where(Run.kind == kind, Run.status != "screened_out", Run.exclusion_reason.is_(None))
-        .where(~is_abandoned(details))
-        .group_by(Run.condition, Run.step_order)
-    )
-    return Counter({Cell(condition, order): count for condition, order, count in counts})
-
-
 def require_room(ticket: Ticket, study: Study) -> None:
     if ticket.kind == "simulated" or (ticket.kind == "pilot" and study.status != "closed"):
         return
-    details = stored_protocol(str(study.protocol_id)).details
+    details = current_protocol()[1].details
     if study.status != "live":
         raise Refusal(403, "not_live", *NOT_LIVE[study.status], contact=details.contact)
     if ticket.arrival.recruiter not in details.recruiter:
@@ -85,7 +83,7 @@ def require_room(ticket: Ticket, study: Study) -> None:
 
 def add_run(ticket: Ticket, automated: bool) -> Run:
     """The caller holds the study's lock, so two arrivals never take the same last place."""
-    protocol = stored_protocol(ticket.protocol_id)
+    store(protocol := ticket.protocol, ticket.protocol_id)
     filled = filled_cells(ticket.kind, protocol.details)
     seed = secrets.randbits(53) if ticket.seed is None else ticket.seed
     cells = protocol.cells()

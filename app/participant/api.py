@@ -1,7 +1,8 @@
 """The two calls that a step's page makes."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, Response, render_template, request
 from pydantic import Field, ValidationError
+from pydantic_core import to_json
 
 from app.db.connections import the_study
 from app.db.tables import db
@@ -24,11 +25,8 @@ class Upload(Schema):
 
 
 def read_upload() -> Upload:
-    return _parse(request.get_data(), request.content_length)
-
-
-def _parse(body: bytes, stated_length: int | None) -> Upload:
-    if len(body) < (stated_length or 0):
+    body = request.get_data()
+    if len(body) < (request.content_length or 0):
         # Not "malformed", on which a page would set a good record aside.
         raise Refusal(408, "cut_short", "Cut short", "Only part of the upload arrived. Send it again.")
     try:
@@ -44,13 +42,15 @@ def acknowledgement(place: Place) -> Json:
         view = view | {"html": render_template(step.template, view=view, setup=step.setup())}
     return {
         "next_seq": place.next_seq,
+        "author": place.author,
         "view": view,
         "progress": step.progress(place.state),
         "done": place.done,
     }
 
 
-def _pseudonym(token: str) -> str:
+def _pseudonym() -> str:
+    token = request.headers.get("Wary-Token", "")
     if not (pseudonym := unsign("run", token)):
         the_study()  # re-reads the secret
         db.session.close()
@@ -63,16 +63,13 @@ def _pseudonym(token: str) -> str:
 
 @blueprint.post("/open")
 def open_step() -> Json:
-    pseudonym, upload = _pseudonym(request.headers.get("Wary-Token", "")), read_upload()
+    pseudonym, upload = _pseudonym(), read_upload()
     recording.claim(pseudonym, upload.step, upload.writer)
     return acknowledgement(recording.record(pseudonym, upload.step, upload.writer, ()))
 
 
 @blueprint.post("/records")
-def records() -> Json:
-    return save(request.headers.get("Wary-Token", ""), request.get_data(), request.content_length)
-
-
-def save(token: str, body: bytes, stated_length: int | None) -> Json:
-    pseudonym, upload = _pseudonym(token), _parse(body, stated_length)
-    return acknowledgement(recording.record(pseudonym, upload.step, upload.writer, upload.records))
+def records() -> Response:
+    pseudonym, upload = _pseudonym(), read_upload()
+    place = recording.record(pseudonym, upload.step, upload.writer, upload.records)
+    return Response(to_json(acknowledgement(place)), content_type="application/json")

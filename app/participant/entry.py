@@ -1,7 +1,5 @@
 """From a recruitment link to a run: the device check, consent, and coming back."""
 
-from urllib.parse import urlencode
-
 from flask import Blueprint, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
@@ -11,23 +9,17 @@ from app.db.connections import lock_study, the_study
 from app.db.protocols import stored_protocol
 from app.db.tables import Claim, Identity, Payment, Run, RunKind, db
 from app.errors import WaryError
-from app.management.edits import current_protocol
+from app.management.edits import current_protocol, store_edit
 from app.participant.access import remember, remembered_run
 from app.participant.admission import Ticket, add_run, require_room
-from app.recruiting.exits import exit_for
-from app.recruiting.platforms import MTURK_PREVIEW, RECRUITERS, Arrival, Outcome, read_link
+from app.recruiting.links import exit_for
+from app.recruiting.platforms import MTURK_PREVIEW, Arrival, Outcome, read_link
 from app.study.protocol import step_kinds
 from app.study.schema import Details
 from app.web.responses import Refusal
 from app.web.signatures import fingerprint, same_secret, signature, unsign
 
 blueprint = Blueprint("entry", __name__)
-
-
-def recruitment_link(base_url: str, recruiter: str, pilot: bool = False) -> str:
-    parts = (urlencode({"pilot": signature("pilot")}) if pilot else "", RECRUITERS[recruiter].link_query)
-    query = "&".join(part for part in parts if part)
-    return f"{base_url}?{query}" if query else base_url
 
 
 @blueprint.get("/")
@@ -101,7 +93,7 @@ def _welcome_back(run: Run, anonymous: bool) -> ResponseReturnValue:
 
 
 def _consent_page(ticket: Ticket, unticked: bool = False) -> str:
-    protocol = stored_protocol(ticket.protocol_id)
+    protocol = ticket.protocol
     return render_template(
         "participant/consent.html",
         protocol=protocol,
@@ -114,10 +106,11 @@ def _consent_page(ticket: Ticket, unticked: bool = False) -> str:
 @blueprint.post("/consent")
 def consent() -> ResponseReturnValue:
     ticket = Ticket.verified(request.form.get("ticket", ""))
-    details = stored_protocol(ticket.protocol_id).details
+    details = ticket.protocol.details
     if set(request.form.getlist("agree")) != {str(n) for n in range(len(details.consent_statements))}:
         return _consent_page(ticket, unticked=True), 400
 
+    store_edit()
     study = lock_study()
     run = db.session.scalar(select(Run).filter_by(ticket=ticket.nonce)) or _earlier_run(ticket, details)
     if not run:
@@ -131,7 +124,7 @@ def consent() -> ResponseReturnValue:
 @blueprint.post("/leave/<any(no_consent, wrong_device):outcome>")
 def leave(outcome: Outcome) -> str:
     ticket = Ticket.verified(request.form.get("ticket", ""))
-    protocol = stored_protocol(ticket.protocol_id)
+    protocol = ticket.protocol
     way_out = exit_for(protocol.details, ticket.arrival, outcome)
     return render_template("participant/exit.html", protocol=protocol, exit=way_out)
 

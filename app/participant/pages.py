@@ -11,7 +11,7 @@ from app.db.runs import plans_of, step_of
 from app.db.tables import Run
 from app.management.edits import current_protocol
 from app.participant.access import remembered_run, run_token
-from app.recruiting.exits import exit_of
+from app.recruiting.links import exit_of
 from app.steps import Json
 from app.study.protocol import AnyStep, Protocol
 from app.web.responses import Refusal, markdown

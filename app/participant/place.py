@@ -27,6 +27,7 @@ class Numbered(Schema):
     seq: int = Field(ge=0, le=1_000_000)
     data: Any = None
     unreadable: str | None = Field(None, max_length=8192)
+    author: str = Field("", pattern=r"^[A-Za-z0-9-]{0,64}$")  # the page that made it
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Place:
     step: AnyStep
     next_seq: int
     state: Json
+    author: str = ""  # of the last record taken
     flags: set[str] = field(default_factory=set)
     accepted: list[Json] = field(default_factory=list)  # rows for the records table
 
@@ -46,7 +48,7 @@ class Place:
         return self.step.progress(self.state) >= 1
 
     def columns(self) -> Json:
-        return {"next_seq": self.next_seq, "state": to_json(self.state).decode()}
+        return {"next_seq": self.next_seq, "state": to_json(self.state).decode(), "author": self.author}
 
     def advance(self, records: Sequence[Numbered]) -> Refusal | None:
         """Take records up to the first bad one, whose refusal is returned. Repeats change nothing."""
@@ -66,7 +68,7 @@ class Place:
                 return Refusal(422, "rejected", "Rejected", "This record could not be read.", seq=record.seq)
             skipped = record.unreadable is not None
             self.accepted.append({"seq": record.seq, "entry": to_json(entry).decode(), "skipped": skipped})
-            self.next_seq += 1
+            self.next_seq, self.author = record.seq + 1, record.author
         return None
 
     def _take(self, record: Numbered) -> Any:

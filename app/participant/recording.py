@@ -2,40 +2,31 @@
 
 import time
 from collections.abc import Sequence
-from functools import partial
 
 from pydantic_core import from_json
 from sqlalchemy import bindparam, insert, select, update
 
 from app.db.connections import committer
-from app.db.driver import Transaction, transaction
+from app.db.group_commit import Write
 from app.db.runs import RunRow, plans_of, step_of
 from app.db.tables import FinishedStep, Record, Run, db
 from app.participant.place import Numbered, Place
 from app.steps import Json
 from app.web.responses import Refusal
 
-_READ_RUN = select(*Run.__table__.c[RunRow._fields]).where(Run.pseudonym == bindparam("pseudonym"))
-_ADD_RECORDS = insert(Record)
-_ADD_FINISHED_STEP = insert(FinishedStep)
-_CLAIM_RUN = update(Run).where(
-    Run.pseudonym == bindparam("run"), Run.step_index == bindparam("at_step"), Run.finished_at.is_(None)
-)
+_RUNS, _RECORDS, _FINISHED_STEPS = (db.metadata.tables[t.__tablename__] for t in (Run, Record, FinishedStep))
+_READ_RUN = select(_RUNS).where(_RUNS.c.pseudonym == bindparam("pseudonym"))
+_ADD_RECORD, _ADD_FINISHED_STEP = insert(_RECORDS), insert(_FINISHED_STEPS)
 # Matches nothing if another request moved the run, another page took it over or a restore changed it.
-_MOVE_RUN = update(Run).where(
-    Run.id == bindparam("run"),
-    Run.step_index == bindparam("from_step"),
-    Run.next_seq == bindparam("from_seq"),
-    Run.writer == bindparam("by_writer"),
-    Run.last_seen_at == bindparam("seen_at"),
-)
+_GUARDED = ("id", "step_index", "next_seq", "writer", "last_seen_at")
+_MOVE_RUN = update(_RUNS).where(*(_RUNS.c[name] == bindparam(f"old_{name}") for name in _GUARDED))
 _last_saved: dict[str, RunRow] = {}  # by this process, so only a guess until _MOVE_RUN has matched it
 
 
 def claim(pseudonym: str, step_index: int, writer: str) -> None:
     """Make this page the run's only writer, unless it shows a step that is over."""
-    values = {"run": pseudonym, "at_step": step_index, "writer": writer, "last_seen_at": time.time()}
-    committer().commit(pseudonym, lambda writing: bool(writing.execute(_CLAIM_RUN, values).rowcount))
+    take_over = update(_RUNS).filter_by(pseudonym=pseudonym, step_index=step_index, finished_at=None)
+    committer().commit(Write(pseudonym, take_over, {"writer": writer, "last_seen_at": time.time()}))
 
 
 def record(pseudonym: str, step_index: int, writer: str, records: Sequence[Numbered]) -> Place:
@@ -64,15 +55,15 @@ def record(pseudonym: str, step_index: int, writer: str, records: Sequence[Numbe
 
 
 def _place_of(run: RunRow) -> Place:
-    return Place(step_of(run, run.step_index), run.next_seq, from_json(run.state))
+    return Place(step_of(run, run.step_index), run.next_seq, from_json(run.state), run.author)
 
 
 def _read_run(pseudonym: str) -> RunRow:
-    with transaction(db.engine) as reading:
-        rows = reading.read_alone(_READ_RUN, {"pseudonym": pseudonym})
-    if not rows:
+    with db.engine.connect() as connection:
+        row = connection.execute(_READ_RUN, {"pseudonym": pseudonym}).first()
+    if not row:
         raise Refusal(410, "gone", "Withdrawn", "This run no longer exists.")
-    return RunRow(*rows[0])
+    return RunRow(**row._asdict())
 
 
 def _finished_place(run: RunRow, step_index: int) -> Place:
@@ -91,30 +82,16 @@ def _commit(run: RunRow, place: Place) -> bool:
     changes: Json = place.columns() | {"last_seen_at": now, "flags": " ".join(sorted(flags))}
     if done:
         changes |= _after_step(run, place, now)
-    guard = {
-        "run": run.id,
-        "from_step": run.step_index,
-        "from_seq": run.next_seq,
-        "by_writer": run.writer,
-        "seen_at": run.last_seen_at,
-    }
+    guard = {f"old_{name}": getattr(run, name) for name in _GUARDED}
     key = {"run_id": run.id, "step_index": run.step_index}
-    rows = [row | key | {"received_at": now} for row in place.accepted]
-    finished = key | _finished_step(run, place, now) if done else None
+    inserts = [(_ADD_RECORD, row | key | {"received_at": now}) for row in place.accepted]
+    if done:
+        inserts.append((_ADD_FINISHED_STEP, key | _finished_step(run, place, now)))
     db.session.remove()  # a request that waits for a second connection while it holds one can jam the pool
-    saved = committer().commit(run.pseudonym, partial(_write, changes | guard, rows, finished))
+    saved = committer().commit(Write(run.pseudonym, _MOVE_RUN, changes | guard, inserts))
     if saved and not done:
-        _last_saved[run.pseudonym] = run._replace(**changes)
+        _last_saved[run.pseudonym] = RunRow(**vars(run) | changes)
     return saved
-
-
-def _write(move: Json, rows: list[Json], finished: Json | None, writing: Transaction) -> bool:
-    if not writing.execute(_MOVE_RUN, move).rowcount:
-        return False
-    writing.insert(_ADD_RECORDS, rows)
-    if finished:
-        writing.execute(_ADD_FINISHED_STEP, finished)
-    return True
 
 
 def _finished_step(run: RunRow, place: Place, now: float) -> Json:

@@ -7,11 +7,12 @@ from sqlalchemy import or_, select
 from app.db.codes import tidy_code
 from app.db.protocols import stored_protocol
 from app.db.tables import Run, db
+from app.management import remnants
 from app.management.edits import current_protocol
-from app.management.withdrawal import erase
+from app.management.erasure import erase
 from app.participant.access import remember, remembered_run
 from app.participant.pages import own_run
-from app.recruiting.exits import exit_of
+from app.recruiting.links import exit_of
 
 blueprint = Blueprint("withdrawal", __name__)
 
@@ -40,6 +41,7 @@ def _withdraw(run: Run) -> ResponseReturnValue:
     # They may be on the last page, and not yet have the code that pays them.
     protocol, way_out = stored_protocol(run.protocol_id), exit_of(run)
     in_this_browser = remembered_run() is run
-    kept = erase(run.pseudonym, keep_pay=True, by_participant=True)
+    kept = erase(run.pseudonym, keep_pay=True, origin="participant")
+    remnants.clear_soon()
     page = render_template("participant/withdrawn.html", protocol=protocol, kept=kept, exit=way_out)
     return remember(make_response(page), None) if in_this_browser else page

@@ -11,7 +11,7 @@ from app.db.runs import entries_of, plans_of, step_of
 from app.db.tables import Run, db
 from app.errors import WaryError
 from app.payments.payees import Payee, payees
-from app.recruiting.exits import exit_of
+from app.recruiting.links import exit_of
 from app.steps import Json
 
 MAX_BYTES = 10_000_000

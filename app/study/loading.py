@@ -21,8 +21,10 @@ def require_study(folder: Path) -> None:
         raise WaryError(f"{folder} has no {STUDY_FILE}. `wary init {folder}` makes a new study there.")
 
 
-def study_id(folder: Path) -> str:
-    return read_toml(folder / STUDY_FILE).get("id", "")
+def study_identity(folder: Path) -> tuple[str, str]:
+    """Its id and title, even if the rest of the file has a mistake."""
+    keys = read_toml(folder / STUDY_FILE)
+    return keys.get("id", ""), keys.get("title", "")
 
 
 def load_protocol(folder: Path) -> Protocol:

@@ -1,14 +1,28 @@
-"""A route for load balancers and uptime monitors."""
+"""Whether the server can keep what it is sent: for every request, and for uptime monitors."""
 
 import shutil
 
-from flask import Blueprint
+from flask import Blueprint, Response, current_app, make_response
 
-from app.db.connections import study_folder, the_study
-from app.web.responses import Refusal
+from app.db.connections import is_in_place, study_folder, the_study
+from app.web.responses import Refusal, refuse
 
 blueprint = Blueprint("health", __name__)
 LEAST_FREE_BYTES = 50 * 10**6
+
+
+@blueprint.before_app_request
+def refuse_if_moved() -> Response | None:
+    if is_in_place():
+        return None
+    current_app.logger.error("The database file was moved, replaced or deleted. Restart Wary.")
+    message = "The study's records were moved, and its server needs a restart. What was saved is safe."
+    return make_response(refuse(Refusal(503, "moved", "Please try again later", message)))
+
+
+@blueprint.after_app_request
+def withhold_if_moved(response: Response) -> Response:
+    return refuse_if_moved() or response
 
 
 @blueprint.get("/health")

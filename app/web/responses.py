@@ -38,8 +38,8 @@ def markdown(text: str) -> Markup:
 
 @blueprint.after_app_request
 def add_safe_headers(response: Response) -> Response:
-    for name, value in SAFE_HEADERS.items():
-        response.headers.setdefault(name, value)
+    own = set(response.headers.keys())
+    response.headers.extend([header for header in SAFE_HEADERS.items() if header[0] not in own])
     if response.status_code in (429, 503):
         response.headers.setdefault("Retry-After", RETRY_SECONDS)
     if response.status_code == 503 and request.method == "GET":

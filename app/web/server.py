@@ -35,13 +35,19 @@ def local_address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-def serve(app: WSGIApplication, listener: socket.socket, when_ready: Callable[[], None]) -> None:
+def serve(
+    app: WSGIApplication,
+    listener: socket.socket,
+    when_ready: Callable[[], None],
+    in_each_worker: Callable[[], None],
+) -> None:
     if sys.platform == "win32":
         import waitress
 
         when_ready()
+        in_each_worker()
         waitress.serve(app, sockets=[listener], threads=WINDOWS_THREADS, clear_untrusted_proxy_headers=False)
     else:
         from app.web.workers import Server
 
-        Server(app, listener, when_ready).run()
+        Server(app, listener, when_ready, in_each_worker).run()

@@ -1,14 +1,15 @@
-"""Values signed with the study's secret."""
+"""Values and cookies signed with the study's secret."""
 
 import hmac
+from typing import Any
 
-from flask import current_app
+from flask import current_app, request
+from werkzeug import Response
 
 
 def signature(purpose: str, value: str = "") -> str:
-    return hmac.digest(current_app.config["SECRET_KEY"].encode(), f"{purpose}:{value}".encode(), "sha256")[
-        :16
-    ].hex()
+    key = current_app.config["SECRET_KEY"].encode()
+    return hmac.digest(key, f"{purpose}:{value}".encode(), "sha256")[:16].hex()
 
 
 def same_secret(given: str, expected: str) -> bool:
@@ -27,3 +28,14 @@ def unsign(purpose: str, token: str) -> str | None:
 def fingerprint(recruiter: str, person_id: str) -> str:
     """Recognises an ID without holding it."""
     return signature("person", f"{recruiter}:{person_id}")
+
+
+def cookie_name(purpose: str) -> str:
+    """Cookies ignore ports, so studies that share a host need names of their own."""
+    return f"wary_{purpose}_{signature('cookie')[:8]}"
+
+
+def set_cookie(response: Response, purpose: str, value: str, days: int, path: str) -> Response:
+    safe: dict[str, Any] = {"secure": request.is_secure, "httponly": True, "samesite": "Lax"}
+    response.set_cookie(cookie_name(purpose), value, max_age=days * 86400, path=path, **safe)
+    return response

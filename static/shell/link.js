@@ -5,7 +5,7 @@
  * "lost" when the page and the server disagree about the place, so that only a reload helps.
  *
  * @typedef {{open: string, records: string, token: string, step: number, outbox: string | null}} Address
- * @typedef {{next_seq: number, view: any, progress: number, done: boolean, token?: string}} Reply
+ * @typedef {{next_seq: number, author: string, view: any, progress: number, done: boolean, token?: string}} Reply
  * @typedef {{code: string, seq?: number}} Refusal
  * @typedef {import("./outbox.js").Numbered} Numbered
  */
@@ -24,7 +24,7 @@ const FINAL_CODES = ["malformed", "forbidden", "out_of_order", "taken_over", "go
 
 export class Link extends EventTarget {
   /** @type {Reply} */
-  reply = { next_seq: 0, view: null, progress: 0, done: false };
+  reply = { next_seq: 0, author: "", view: null, progress: 0, done: false };
   failing = false;
   #address;
   #outbox;
@@ -64,7 +64,7 @@ export class Link extends EventTarget {
     if (this.#stopped || this.reply.done) return;
     const { records } = this.#outbox;
     const seq = Math.max(this.reply.next_seq, (records.at(-1)?.seq ?? -1) + 1);
-    this.#outbox.replace([...records, { seq, data }]);
+    this.#outbox.replace([...records, { seq, author: this.#writer, data }]);
     this.#drain();
   }
 
@@ -99,7 +99,12 @@ export class Link extends EventTarget {
   #acknowledge(reply) {
     this.reply = reply;
     this.#address.token = reply.token ?? this.#address.token;
-    this.#outbox.replace(reply.done ? [] : this.#outbox.records.filter(({ seq }) => seq >= reply.next_seq));
+    const { records } = this.#outbox;
+    // If another computer has stored a record in place of one of ours, those that followed ours lead nowhere.
+    const overtaken = records.some(
+      ({ seq, author = "" }) => seq === reply.next_seq - 1 && author !== reply.author,
+    );
+    this.#outbox.replace(reply.done || overtaken ? [] : records.filter(({ seq }) => seq >= reply.next_seq));
     this.dispatchEvent(new Event("change"));
   }
 
@@ -124,7 +129,8 @@ export class Link extends EventTarget {
     const unreadable = JSON.stringify(bad.data)
       .slice(0, UNREADABLE_CHARACTERS)
       .replace(/[^ -~]/g, "?");
-    this.#outbox.replace(this.#outbox.records.map((r) => (r === bad ? { seq: r.seq, unreadable } : r)));
+    const setAside = { seq: bad.seq, author: bad.author, unreadable };
+    this.#outbox.replace(this.#outbox.records.map((record) => (record === bad ? setAside : record)));
   }
 
   /**

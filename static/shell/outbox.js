@@ -2,7 +2,7 @@
  * Records that the server has not acknowledged, kept in localStorage so that they outlive the page. Where
  * storage is blocked or full, the run goes on from memory, and the page warns before it is left.
  *
- * @typedef {{seq: number, data?: object, unreadable?: string}} Numbered
+ * @typedef {{seq: number, author?: string, data?: object, unreadable?: string}} Numbered
  */
 import { lasting } from "../storage.js";
 

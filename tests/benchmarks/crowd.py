@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import resource
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
@@ -64,6 +65,10 @@ def _database(server):
             admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
+def allow_many_files():
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+
+
 def enrol(app, people):
     """Tokens of people who have consented and passed the first step's briefing."""
     with app.app_context():
@@ -106,8 +111,8 @@ class Line(asyncio.Protocol):
     """One kept-alive connection."""
 
     @classmethod
-    async def to(cls, port):
-        return (await asyncio.get_running_loop().create_connection(cls, "127.0.0.1", port))[1]
+    async def to(cls, port, tls=None):
+        return (await asyncio.get_running_loop().create_connection(cls, "127.0.0.1", port, ssl=tls))[1]
 
     def connection_made(self, transport):
         self.transport, self._received, self._answer = transport, b"", None

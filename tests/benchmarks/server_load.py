@@ -1,6 +1,6 @@
 """Many players at a human pace against one `wary serve`, with the clients on the same machine.
 
-    python -m tests.benchmarks.server_load asteroids [--postgres postgresql://USER@127.0.0.1:PORT]
+    python -m tests.benchmarks.server_load asteroids [--nginx] [--postgres postgresql://USER@127.0.0.1:PORT]
     python -m tests.benchmarks.server_load bart
 
 A game player saves a trial every 4 s, and its latency counts from when it was due. A BART player acts 0.3 to
@@ -11,16 +11,27 @@ import argparse
 import asyncio
 import gc
 import json
-import resource
 import time
+from contextlib import ExitStack
 from itertools import count
 from random import Random
 
-from tests.benchmarks.crowd import Line, enrol, game_records, spread, stored_records, study, upload
-from tests.servers import Served, cpu_seconds
+from tests.benchmarks.crowd import (
+    Line,
+    allow_many_files,
+    enrol,
+    game_records,
+    spread,
+    stored_records,
+    study,
+    upload,
+)
+from tests.nginx import nginx
+from tests.servers import Served, cpu_seconds, free_port
 
 PLAYERS = {"asteroids": 2000, "bart": 500}
 TRIAL_SECONDS = 4
+CONNECTING_AT_ONCE = 200
 
 
 async def fly(line, token, rng, start, end, records):
@@ -49,8 +60,10 @@ async def pump(line, token, rng, start, end, _records):
         due = time.monotonic() + rng.uniform(0.3, 0.9) + (0 if rung else 1.2)
 
 
-async def crowd(port, tokens, play, seconds, records):
-    lines, latencies = [await Line.to(port) for _ in tokens], []
+async def crowd(port, tokens, play, seconds, records, tls=None):
+    lines, latencies = [], []
+    while waiting := tokens[len(lines) :][:CONNECTING_AT_ONCE]:
+        lines += await asyncio.gather(*(Line.to(port, tls) for _ in waiting))
     start = time.monotonic() + 1
 
     async def person(number):
@@ -59,8 +72,9 @@ async def crowd(port, tokens, play, seconds, records):
         ):
             latencies.append(latency)
 
-    gc.disable()  # the client's own pauses would count as the server's
     outcomes = await asyncio.gather(*map(person, range(len(tokens))), return_exceptions=True)
+    for line in lines:
+        line.transport.abort()
     return latencies, [error for error in outcomes if error]
 
 
@@ -70,21 +84,32 @@ def main():
     parser.add_argument("--players", type=int)
     parser.add_argument("--seconds", type=float, default=120)
     parser.add_argument("--postgres", help="A server on which a scratch database may be made")
+    parser.add_argument("--nginx", action="store_true", help="Over HTTPS, through the files in deploy/")
     options = parser.parse_args()
-    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    allow_many_files()
 
     with study([{"kind": options.task}], options.postgres) as app:
         tokens = enrol(app, options.players or PLAYERS[options.task])
         play, records = (fly, game_records(app)) if options.task == "asteroids" else (pump, None)
-        with Served(app.config["STUDY_FOLDER"]) as server:
+        with Served(app.config["STUDY_FOLDER"]) as server, ExitStack() as stack:
+            port, tls = server.port, None
+            if options.nginx:
+                port = free_port()
+                tls = stack.enter_context(
+                    nginx(app.config["STUDY_FOLDER"] / "nginx", server.port, port)
+                ).trust
+            gc.disable()  # the client's own pauses would count as the server's
             server_cpu, own_cpu = cpu_seconds(server.process.pid), time.process_time()
-            latencies, errors = asyncio.run(crowd(server.port, tokens, play, options.seconds, records))
+            latencies, errors = asyncio.run(crowd(port, tokens, play, options.seconds, records, tls))
             server_cpu, own_cpu = cpu_seconds(server.process.pid) - server_cpu, time.process_time() - own_cpu
             print(server.log, end="")
         lost = len(latencies) - stored_records(app)
 
     database = "PostgreSQL" if options.postgres else "SQLite"
-    print(f"{len(tokens)} {options.task} players for {options.seconds:.0f} s on {database}")
+    print(
+        f"{len(tokens)} {options.task} players for {options.seconds:.0f} s on {database}"
+        + ", through nginx" * options.nginx
+    )
     print(f"{len(latencies)} uploads, {len(latencies) / options.seconds:.0f} a second: {spread(latencies)}")
     print(f"{len(errors)} errors, {lost} lost. CPU-seconds: Wary {server_cpu:.1f}, clients {own_cpu:.1f}")
     raise SystemExit(repr(errors[0]) if errors else bool(lost))

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from app.db.tables import Run, db
 from app.factory import create_app
@@ -48,6 +48,8 @@ def main(folder):
             copy_run(first, time.time(), rng, with_records=True)
         db.session.commit()
         time_command("restore", folder, max(folder.glob("backups/*-backup.sqlite")), "--discard-newer")
+        db.session.execute(update(Run).values(last_seen_at=0))  # nobody is playing, so the erasure vacuums
+        db.session.commit()
         time_command("erase", folder, first.pseudonym, "--yes", "--erase-id")
 
 

@@ -81,6 +81,35 @@ def test_trials_played_offline_outlive_the_tab_and_leave_no_gap(make_study, serv
     assert [float(row["ship_position"]) for row in trace] == pytest.approx(played, abs=1e-4)
 
 
+@pytest.mark.parametrize("flown_on_b", [0, 1])
+def test_offline_trials_count_unless_another_computer_has_overtaken_them(
+    make_study, serve, new_page, tmp_path, flown_on_b
+):
+    pilot = begin_game(a := new_page(), url := serve(app := make_study([SHORT_GAME])))
+    pilot.wait(TRIAL)
+    expect(a.locator("#progress")).not_to_have_js_property("value", 0, timeout=30_000)
+    a.context.set_offline(True)
+    pilot.wait(3 * TRIAL)
+    assert len(outbox_of(a)) == 3
+    address, computer_a = a.url, a.context
+    a.close()
+
+    (b := new_page()).goto(f"{url}?{urlencode(prolific())}")
+    walk.press(b, "Continue")
+    (pilot := Pilot(b, hz=10)).start()
+    if flown_on_b:
+        with b.expect_response(RECORDS):
+            pilot.wait(TRIAL)
+    b.close()
+
+    computer_a.set_offline(False)
+    (a := computer_a.new_page()).goto(address)
+    expect(a.get_by_text("Welcome back")).to_be_visible()
+    assert not outbox_of(a)
+    trials = [row["trial"] for row in exported(app, tmp_path / "export")["task-asteroids"]]
+    assert trials == list("1" if flown_on_b else "123")
+
+
 @pytest.mark.parametrize(("limit", "trials"), [(10**6, MAX_TRIALS), (4000, 60)])
 def test_a_long_backlog_drains_through_a_gateways_limit(make_study, serve, page, tmp_path, limit, trials):
     app, sizes = make_study([{"kind": "asteroids", "trials": trials}]), []

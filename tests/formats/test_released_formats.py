@@ -13,6 +13,7 @@ from analysis.fitting import Export, load_trials
 from app.factory import create_app
 from app.simulation.playing import in_process_client
 from app.simulation.visitor import Visitor
+from tests.researcher import wary
 from tests.studies import exported, prolific, step_records
 
 pytestmark = pytest.mark.parametrize(
@@ -20,15 +21,30 @@ pytestmark = pytest.mark.parametrize(
 )
 
 
+def database_file(release, path):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript((release / "database.sql").read_text("utf-8"))
+    return path
+
+
 def opened(release, tmp_path):
     folder = shutil.copytree(release / "study", tmp_path / "study")
-    with closing(sqlite3.connect(folder / "wary.sqlite")) as database:
-        database.executescript((release / "database.sql").read_text("utf-8"))
+    database_file(release, folder / "wary.sqlite")
     return create_app(folder)
 
 
 def test_its_database_exports_all_that_it_did_then(release, tmp_path):
-    tables = exported(opened(release, tmp_path), tmp_path / "export")
+    assert_same_export(release, opened(release, tmp_path), tmp_path)
+
+
+def test_its_backup_restores_whole_into_an_empty_study(either_database, release, tmp_path):
+    app = create_app(shutil.copytree(release / "study", tmp_path / "study"))
+    assert wary(app, "restore", database_file(release, tmp_path / "backup.sqlite")).exit_code == 0
+    assert_same_export(release, app, tmp_path)
+
+
+def assert_same_export(release, app, tmp_path):
+    tables = exported(app, tmp_path / "export")
     for path in (release / "export/data").iterdir():
         then = list(csv.DictReader(path.read_text("utf-8").splitlines(True)))
         for old, new in zip(then, tables[path.name.removesuffix("_data.csv")], strict=True):

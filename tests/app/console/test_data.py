@@ -10,7 +10,9 @@ from filelock import FileLock
 
 from app.db.tables import Erasure, db
 from app.management import jobs
+from tests.app.participant.test_entry import pilot_query
 from tests.researcher import PAID_STEPS, completer, signed_in, wary
+from tests.studies import finish, join
 
 # Stands in for `wary`, to test the running of jobs without fitting a model.
 FAKE_WARY = """
@@ -66,6 +68,7 @@ def test_the_dataset_has_no_ids_and_the_key_keeps_them_as_text(make_study, tmp_p
         db.session.add(Erasure(pseudonym=names[0], scrubbed=True))
         db.session.commit()
     assert "is gone" in researcher.get(f"downloads/{job.name}/zip").text
+    wary(app, "status")
     assert not job.folder.exists()
 
 
@@ -106,3 +109,37 @@ def test_someone_who_joins_and_withdraws_later_is_in_no_download_and_removes_non
     assert first.pseudonym in people and later.pseudonym not in people
     assert wary(app, "erase", first.pseudonym, "--keep-id", "--yes").exit_code == 0
     assert not job.folder.exists()
+
+
+def test_erasing_deletes_only_what_wary_made_and_what_holds_the_person(make_study, tmp_path):
+    app, other = make_study(PAID_STEPS), make_study(PAID_STEPS)
+    folder, shared = app.config["STUDY_FOLDER"], tmp_path / "shared"
+    own = [folder / "analyses/notes.R", folder / "analyses/mine/job.json", shared / "thesis/draft.docx"]
+    for path in own:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("mine")
+    pilot, made = finish(app, join(app, pilot_query(app))), []
+    for study in (other, app):
+        (study.config["STUDY_FOLDER"] / "downloads").symlink_to(shared)
+        completer(study, "live")
+        (researcher := signed_in(study)).post("downloads").raise_for_status()
+        made.append(researcher.finished_job("downloads"))
+    theirs, ours = (job.folder / "archive.zip" for job in made)
+
+    assert wary(app, "erase", pilot.pseudonym, "--yes").exit_code == 0
+    assert ours.exists()
+    own.append(ours.with_name("remarks.txt"))
+    own[-1].write_text("mine")
+    assert wary(app, "erase", "live", "--keep-id", "--yes").exit_code == 0
+    assert list(ours.parent.iterdir()) == own[-1:]
+    assert theirs.exists() and all(path.read_text() == "mine" for path in own)
+
+
+def test_a_job_imports_nothing_from_the_current_folder(make_study, tmp_path, monkeypatch):
+    for name in ("app", "analysis", "zipfile"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('The wrong file was imported')")
+    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
+    monkeypatch.chdir(tmp_path)
+    completer(app := make_study(PAID_STEPS), "person")
+    (researcher := signed_in(app)).post("downloads").raise_for_status()
+    assert researcher.finished_job("downloads").state == "done"

@@ -8,7 +8,11 @@ from sqlalchemy import update
 from app.db.tables import Run, db
 from app.errors import WaryError
 from app.export import ExportOptions, export_dataset
+from app.export.sheets import Sheet
 from app.simulation.playing import in_process_client, simulate_run
+from app.steps import Column
+from app.tabular import read_table
+from app.tabular.safe_csv import CsvFile, write_rows
 from tests.studies import GAME, exported, finish, join, plain_player, prolific, set_status, step_records
 
 STEPS = [{"kind": "demographics"}, GAME, {"kind": "bart", "balloons": 2}, {"kind": "ratings"}]
@@ -131,3 +135,22 @@ def test_a_folder_of_other_files_is_refused(make_study):
     join(app := make_study())
     with pytest.raises(WaryError, match="holds other files"):
         exported(app, app.config["STUDY_FOLDER"])
+
+
+@pytest.mark.parametrize("typed", ["fine\r=1+1", "a\r\nb\n=1+1", 'a",\r"=1+1'])
+def test_a_typed_answer_with_line_breaks_is_one_cell(make_study, tmp_path, typed):
+    files = {"questionnaires/own.toml": 'title = "Own"\n[[items]]\ntext = "How are you?"\ntype = "text"'}
+    visitor = join(app := make_study([{"kind": "questionnaire", "instrument": "own"}], files=files))
+    page = {"page": 0, "answers": [{"value": typed}], "ms": 5000}
+    visitor.post("records", [{"seq": 1, "data": page}]).raise_for_status()
+    exported(app, tmp_path / "out", include_free_text=True)
+    path = tmp_path / f"out/data/{PEOPLE}_data.csv"
+    assert list(read_table(path, ["participant", "own_1"]).text("own_1")) == [typed]
+
+    write_rows(tmp_path / "rows.csv", [["text"], [typed]])
+    with CsvFile(tmp_path / "sheet.csv") as file:
+        Sheet(file, [Column("text", "")], free_text=True).add("p", "step", [[typed]])
+    for name in ("rows.csv", "sheet.csv"):
+        with (tmp_path / name).open(newline="") as file:
+            assert [row[-1] for row in csv.reader(file)] == ["text", typed]
+        assert not (tmp_path / name).read_bytes().endswith(b"\r\n")

@@ -8,7 +8,7 @@ import pytest
 
 from app.errors import WaryError
 from app.factory import create_app
-from tests.servers import Served, wait_until
+from tests.servers import Served
 from tests.studies import join, step_records
 
 FULL_AT_COMMIT = """
@@ -39,15 +39,10 @@ def test_a_disk_that_takes_no_more_acknowledges_nothing(make_study):
     app = make_study()
     with Served(app.config["STUDY_FOLDER"]) as server:
         visitor, records = part_way(app, server.client())
-
-        def limit_files_to(size):
-            for pid in (server.process.pid, *wait_until(server.workers)):
-                resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
-
-        limit_files_to(0)
+        server.limit_files_to(0)
         for _ in range(3):
             assert_retryable(visitor.post("records", records[3:]))
-        limit_files_to(resource.RLIM_INFINITY)
+        server.limit_files_to(resource.RLIM_INFINITY)
         assert_recovers(visitor, records)
 
 

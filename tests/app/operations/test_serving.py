@@ -18,7 +18,6 @@ from app.export import ExportOptions, export_dataset
 from app.factory import create_app
 from app.simulation.visitor import Visitor
 from app.web.proxy import behind_proxy
-from app.web.workers import STAYING_THREADS
 from tests.servers import ROOT, WARY, Served, client_for, wait_until
 from tests.studies import GAME, finish, join, prolific, step_records, write_folder
 
@@ -62,25 +61,25 @@ def test_stalled_clients_hold_up_nobody(running):
     assert "C0MPLETE" in visitor.client.get(f"run/{visitor.pseudonym}/finish").text
 
 
-def test_every_kept_connection_is_served_whether_or_not_a_thread_stays_with_it(running):
-    ask = b"GET /nothing HTTP/1.1\r\nHost: h\r\n\r\n"
-    last = ask.replace(b"Host: h", b"Host: h\r\nConnection: close")
-    with ExitStack() as stack:
-        count = len(running[1].workers()) * STAYING_THREADS + 20
-        lines = [
-            stack.enter_context(socket.create_connection(("127.0.0.1", running[1].port)))
-            for _ in range(count)
-        ]
-        for line in lines:
-            line.sendall(ask)
-            line.recv(1, socket.MSG_PEEK)
-        for line in reversed(lines):
-            line.sendall(ask + last)  # the second is read ahead, so no poll announces it
-            assert line.makefile("rb").read().count(b"HTTP/1.1 404") == 3
+@pytest.mark.parametrize("path", ["api/records", "consent", "console/sign-in"])
+def test_an_upload_of_five_megabytes_gets_its_refusal_at_once(running, path):
+    app, server = running
+    headers = {"Wary-Token": join(app).link["token"], "Content-Type": "application/x-www-form-urlencoded"}
+    # It would give up long before a stalled connection ends.
+    response = client_for(server.url, timeout=15).post(path, content=b"x" * 5_000_000, headers=headers)
+    assert response.status_code == 413
+
+
+def test_an_upload_without_an_end_is_cut_off(running):
+    with socket.create_connection(("127.0.0.1", running[1].port), timeout=15) as line:
+        line.sendall(b"POST /consent HTTP/1.1\r\nHost: h\r\nContent-Length: 99999999999999\r\n\r\n")
+        with pytest.raises(ConnectionError):
+            while True:
+                line.sendall(bytes(2**16))
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_thread_that_stays_with_a_connection_lets_its_worker_stop(make_study, stop):
+def test_a_kept_connection_lets_its_worker_stop(make_study, stop):
     with Served(make_study().config["STUDY_FOLDER"]) as server, server.client() as client:
         client.get("").raise_for_status()
         server.process.send_signal(stop)

@@ -1,9 +1,13 @@
 """What people under way meet when the researcher edits the study or changes its status."""
 
 import pytest
+from sqlalchemy import event
 
+from app.db.protocols import stored_protocol
+from app.db.tables import db
 from app.payments import reconciliation
-from app.simulation.playing import in_process_client
+from app.simulation.playing import in_process_client, run_of
+from app.simulation.visitor import Visitor
 from tests.app.participant.test_entry import pilot_query
 from tests.researcher import signed_in, wary
 from tests.studies import DETAILS, finish, join, prolific, set_status, write_folder
@@ -90,3 +94,27 @@ def test_an_edit_that_a_live_study_refused_can_be_piloted(make_study):
     assert "Edited" not in in_process_client(app).get("").text
     set_status(app, "pilot")
     assert "Edited" in in_process_client(app).get("").text
+
+
+def test_reading_a_page_writes_nothing_even_after_an_edit(either_database, make_study):
+    app = make_study(STEPS)
+    researcher, visitor, newcomer = signed_in(app), join(app, prolific()), Visitor(in_process_client(app))
+    edit(app, title="Edited")
+    given = {"pseudonym": visitor.pseudonym, "shelf": "downloads", "name": "ratings", "index": 0}
+    adapter, statements = app.url_map.bind("localhost"), []
+    pages = [
+        adapter.build(rule.endpoint, {name: given[name] for name in rule.arguments})
+        for rule in app.url_map.iter_rules()
+        if "GET" in rule.methods and rule.arguments <= set(given) and rule.endpoint != "console.preview.page"
+    ]
+    with app.app_context():
+        event.listen(db.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
+    for page in pages:
+        assert (researcher if "console" in page else visitor).client.get(page).status_code < 500
+    form = newcomer.consent_form(prolific("new"))
+    assert len(pages) > 20 and {statement.split()[0] for statement in statements} == {"SELECT"}
+
+    edit(app, title="Edited again")
+    newcomer.consent(form)
+    with app.app_context():
+        assert stored_protocol(run_of(newcomer).protocol_id).details.title == "Edited"

@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 from app.db.protocols import stored_protocol
 from app.db.tables import Run, db
 from app.errors import WaryError
-from app.participant.entry import recruitment_link
+from app.recruiting.links import recruitment_link
 from app.simulation.playing import in_process_client, simulate_run
 from app.simulation.visitor import Visitor
 from tests.studies import GAME, finish, join, plain_player, prolific, set_status, write_folder
