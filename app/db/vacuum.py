@@ -15,13 +15,18 @@ TRIES = 10
 PAUSE_SECONDS = 0.1
 
 
+def drop_old_pages() -> None:
+    """Quick, unlike a vacuum: SQLite's log holds pages as they were before a deletion."""
+    if db.engine.name == "sqlite":
+        _insist(_empty_log)
+
+
 def vacuum() -> None:
     if db.engine.name != "sqlite":
         return _insist(_vacuum_postgres)
-    _insist(_empty_log)  # first too, or each try beside a reader would add a whole database to the log
     with committer().turn(), db.engine.connect() as connection:
         connection.exec_driver_sql("VACUUM")
-    return _insist(_empty_log)
+    return drop_old_pages()
 
 
 def _insist(attempt: Callable[[], bool]) -> None:

@@ -14,7 +14,7 @@ from sqlalchemy import exc, select, update
 from app.db import backups, erased
 from app.db.connections import study_folder
 from app.db.tables import Erasure, Run, db
-from app.db.vacuum import vacuum
+from app.db.vacuum import drop_old_pages, vacuum
 from app.errors import WaryError
 from app.export.scratch import remove_abandoned
 from app.management import jobs
@@ -92,11 +92,11 @@ def _note(problems: list[str]) -> None:
 
 def _vacuum_if_due() -> None:
     """It keeps uploads waiting, so it is put off while anyone plays."""
-    names = db.session.scalars(select(Erasure.pseudonym).filter_by(scrubbed=False)).all()
-    playing = (
-        select(Run.id).filter_by(status="in_progress").where(Run.last_seen_at > time.time() - QUIET_SECONDS)
-    )
-    if names and (time.time() >= pending().due_at or not db.session.scalar(playing.limit(1))):
+    if not (names := db.session.scalars(select(Erasure.pseudonym).filter_by(scrubbed=False)).all()):
+        return
+    drop_old_pages()  # it fails beside a reader, where each vacuum would add a whole database to the log
+    playing = Run.status == "in_progress", Run.last_seen_at > time.time() - QUIET_SECONDS
+    if time.time() >= pending().due_at or not db.session.scalar(select(Run.id).where(*playing).limit(1)):
         db.session.rollback()
         vacuum()
         db.session.execute(update(Erasure).where(Erasure.pseudonym.in_(names)).values(scrubbed=True))

@@ -1,7 +1,18 @@
-"""The one reader of researchers' tables: CSV, TSV, XLSX, a folder of them, uploaded bytes or a DataFrame."""
+"""Researchers' tables in (CSV, TSV, XLSX, a folder, uploaded bytes or a DataFrame), and safe CSV out."""
 
-from app.tabular.files import read_table
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from app.tabular.header import column_key
-from app.tabular.table import Table
+
+if TYPE_CHECKING:
+    from app.tabular.files import Table, read_table
 
 __all__ = ["Table", "column_key", "read_table"]
+
+
+def __getattr__(name: str) -> Any:
+    """The reader loads pandas, which the server and `wary --help` do without."""
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(import_module("app.tabular.files"), name)

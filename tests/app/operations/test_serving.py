@@ -1,10 +1,12 @@
 """`wary serve` as a real process."""
 
 import gzip
+import os
 import re
 import signal
 import socket
 import subprocess
+import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
@@ -198,3 +200,10 @@ def test_a_hundred_arrivals_during_an_export_fill_the_quota_exactly(either_datab
         assert not server.log
     assert outcomes == {303: 60, 403: 40}
     assert summary.participants == 1
+
+
+def test_serving_loads_no_library_of_the_analysis(make_study):
+    script = "import sys, wsgi; wsgi.app.test_client().get('/'); print(*sys.modules)"
+    environment = os.environ | {"WARY_STUDY": str(make_study().config["STUDY_FOLDER"])}
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=environment, text=True)
+    assert "flask" in loaded.split() and not {"pandas", "jax"}.intersection(loaded.split())
