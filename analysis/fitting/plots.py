@@ -135,7 +135,9 @@ def _curve(axes: Axes, rows: pd.DataFrame) -> None:
             axes.fill_between(x, rows.low, rows.high, linewidth=0, **band)
     first = rows.iloc[0]
     axes.set(title=first.panel, xlabel=first.x_label, ylabel=first.y_label)
-    if not categories:
+    if categories:
+        axes.set_xticks(range(len(x)), x)
+    else:
         axes.locator_params(axis="x", nbins=10 if len(rows) > LONG_CURVE else 4, integer=(x % 1 == 0).all())
     axes.margins(x=0.15 if categories else 0.02)
 

@@ -76,7 +76,7 @@ def play(model: Model, values: Values, data: Data, rng: np.random.Generator) -> 
     return {name: np.asarray(one) for name, one in responses.items()}
 
 
-def arviz_groups(trials: Trials, fit: Fit) -> dict[str, xr.Dataset]:
+def arviz_groups(trials: Trials, fit: Fit) -> dict[str, xr.DataTree]:
     """The pointwise log-likelihood, and if the model can simulate, a game for each of its draws."""
     groups = {"log_likelihood": (terms := fit.log_likelihood)}
     if fit.model.simulate is not None:
@@ -93,7 +93,7 @@ def arviz_groups(trials: Trials, fit: Fit) -> dict[str, xr.Dataset]:
         )
         played = trials.family.responses(trials.frame, list(games))
         groups["observed_data"] = xr.Dataset({name: (axes, one) for name, one in played.items()}, people)
-    return groups
+    return {name: xr.DataTree(group) for name, group in groups.items()}
 
 
 def _against(statistic: Statistic, copies: list[pd.Series]) -> pd.DataFrame:

@@ -20,6 +20,7 @@ from app.tabular.table import unguarded
 
 TABLES = ("parameters", "group", "effects", "levels", "latents", "curves", "predictive", "checks", "excluded")
 TEXT_COLUMNS = ("participant", "reason", "covariate", "level", "panel")
+FLAG_COLUMNS = ("held", "failed")
 DIAGNOSTICS, DRAWS, ACCURACY = "diagnostics.json", "draws.nc", "accuracy.npz"
 PLOTS = ("model_and_behaviour", "predictive", "levels")
 FILES = (
@@ -119,7 +120,7 @@ def load_result(folder: str | Path) -> Result:
         diagnostics = json.loads((folder / DIAGNOSTICS).read_bytes())
         if not diagnostics["converged"]:
             raise WaryError(f"The fit in {folder} did not converge, so it has no results.")
-        tables = {name: _read(folder / f"{name}.csv") for name in TABLES}
+        tables = {name: read_written(folder / f"{name}.csv") for name in TABLES}
         tables["parameters"] = tables["parameters"].set_index("participant")
         accuracy = None
         if (folder / ACCURACY).exists():
@@ -131,8 +132,10 @@ def load_result(folder: str | Path) -> Result:
     return Result(**tables, diagnostics=diagnostics, draws=draws, accuracy=accuracy)
 
 
-def _read(path: Path) -> pd.DataFrame:
+def read_written(path: Path) -> pd.DataFrame:
     if not path.exists():
         return pd.DataFrame()
     text = dict.fromkeys(TEXT_COLUMNS, unguarded)
-    return pd.read_csv(path, converters=text, keep_default_na=False, na_values=[""])
+    return pd.read_csv(
+        path, converters=text, dtype=dict.fromkeys(FLAG_COLUMNS, bool), keep_default_na=False, na_values=[""]
+    )

@@ -7,17 +7,20 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from analysis.family import Family
+from analysis.family import Family, Measure
 from analysis.fitting import Export, Trials, load_trials
 from analysis.fitting.export import PARTICIPANTS
 from analysis.fitting.people import to_frame
 from analysis.fitting.trials import NobodyLeft, checked_trials, read_task_table, without
+from analysis.inference import Model
 from analysis.models import families, family
+from analysis.pipeline.scales import read_codebook
 from analysis.pipeline.settings import Settings
 from analysis.symptoms import published
 from app.errors import WaryError
@@ -36,18 +39,42 @@ class Task:
     key: str  # begins the names of its columns and files
     title: str
     trials: Trials
-    model: str
+    choice: str  # the chosen model's name, or the file of a user's own
     design: Mapping[str, Any] = field(default_factory=dict)  # its settings in study.toml
 
     @property
     def family(self) -> Family:
         return self.trials.family
 
+    @property
+    def file(self) -> Path | None:
+        return Path(self.choice) if self.choice.endswith(".py") else None
+
+    @cached_property
+    def model(self) -> Model:
+        return self.trials.model(self.choice)
+
+    def models(self) -> dict[str, Model]:
+        return {self.model.name: self.model, **self.trials.models()}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A model is compiled code, so another process finds it again from `choice`."""
+        return {name: value for name, value in vars(self).items() if name != "model"}
+
+    @property
+    def measures(self) -> dict[str, Measure]:
+        """A user's parameters are named after themselves."""
+        own = {p.name: Measure(p.name.replace("_", " ").capitalize(), p.meaning) for p in self.model.personal}
+        return own | dict(self.family.measures)
+
+    @property
+    def outcomes(self) -> list[str]:
+        """The task's own, and the parameters that a user's model adds."""
+        added = [name for name in self.measures if name not in self.family.measures]
+        return [*self.family.outcomes, *(added if self.file else ())]
+
     def column(self, measure: str) -> str:
         return f"{self.key}_{measure}"
-
-    def measure_names(self) -> set[str]:
-        return {*self.family.measures, *(p.name for p in self.trials.model(self.model).personal)}
 
 
 @dataclass
@@ -60,6 +87,8 @@ class Dataset:
     skipped: dict[str, str] = field(default_factory=dict)  # who is left out of everything, and why
     emptied: dict[str, Mapping[str, str]] = field(default_factory=dict)  # tasks that excluded everyone
     items: pd.DataFrame = field(default_factory=pd.DataFrame)  # keyed trait items
+    labels: dict[str, str] = field(default_factory=dict)  # columns in words
+    scales: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # each score's keyed items
     kinds: Mapping[str, int] = field(default_factory=dict)
     flags: pd.Series = field(default_factory=lambda: pd.Series(dtype=object))
     on_stand_ins: int = 0
@@ -91,10 +120,13 @@ def wanted_columns(settings: Settings) -> set[str]:
 
 
 def make_task(key: str, title: str, trials: Trials, settings: Settings, design: Mapping[str, Any]) -> Task:
-    model = settings.models.get(trials.family.task, trials.family.default_model)
-    if model not in trials.models():  # by name only: an analysis file must not point at code
-        raise WaryError(f"{title} has no model “{model}”. Choose from: {', '.join(trials.models())}.")
-    return Task(re.sub(r"\W", "_", column_key(key)), title, trials, model, design)
+    choice = settings.models.get(trials.family.task, trials.family.default_model)
+    task = Task(re.sub(r"\W", "_", column_key(key)), title, trials, choice, design)
+    if task.model.name in trials.models() and task.file:
+        raise WaryError(
+            f"{task.file.name} calls its model {task.model.name}, as Wary does its own. Rename it."
+        )
+    return task
 
 
 def read_study(path: Path) -> tuple[str, dict[str, Any]]:
@@ -117,6 +149,7 @@ def from_export(folder: Path, settings: Settings) -> Dataset:
     ]
     stand_ins = table.frame[[name for name in table.columns if name.startswith(STAND_IN_PREFIX)]]
     people = to_frame(table, wanted_columns(settings))
+    codebook = read_codebook(export, people.columns)
     dataset = Dataset(
         title=title or folder.resolve().name,
         people=people,
@@ -124,6 +157,8 @@ def from_export(folder: Path, settings: Settings) -> Dataset:
         files=[path for path in (study, export.data / PARTICIPANTS) if path.exists()],
         skipped=export.skipped(),
         items=keyed_items(to_frame(table, items)),
+        labels=dict(codebook.labels),
+        scales=codebook.items,
         kinds=pd.Series(table.text("kind")).value_counts().to_dict(),
         flags=pd.Series(
             table.frame.get("flags", pd.Series("", table.frame.index)).str.split().array, people.index

@@ -16,13 +16,15 @@ import pandas as pd
 
 from analysis import inference
 from analysis.fitting import Result, fit_trials, load_result
-from analysis.fitting.result import ACCURACY, DIAGNOSTICS, write_diagnostics
+from analysis.fitting.result import ACCURACY, DIAGNOSTICS, read_written, write_diagnostics, write_table
 from analysis.fitting.run import diagnostics
 from analysis.pipeline.dataset import Task
 from analysis.progress import Announce, silent
+from analysis.symptoms.design import NotEstimable
 from app.errors import WaryError
 
-FINGERPRINT = "fingerprint.txt"
+FINGERPRINT, FAILURE = "fingerprint.txt", "failure.txt"
+REFIT_ESS = 200
 AFTER_FITTING = ("report", "symptoms")  # code that can change without outdating a fit
 MOST_LEADERS = 3
 LEADING_SE = 4  # twice the usual two, to allow for the approximation
@@ -32,7 +34,8 @@ LEADING_SE = 4  # twice the usual two, to allow for the approximation
 class Fits:
     task: Task
     result: Result | None = None  # of the task's chosen model, unless it did not converge
-    comparisons: dict[str, pd.DataFrame] = field(default_factory=dict)  # by method, the most exact last
+    published: Result | None = None  # of the paper's model, where that is another
+    comparisons: dict[str, pd.DataFrame] = field(default_factory=dict)  # by method, the screen first
     runs: list[dict[str, Any]] = field(default_factory=list)  # each fit's diagnostics
 
 
@@ -51,8 +54,8 @@ def code_fingerprint() -> str:
 class Fitter:
     """A folder for each fit. Its fingerprint is written last, so an interrupted fit is never reused."""
 
-    def __init__(self, task: Task, folder: Path, seed: int, announce: Announce) -> None:
-        self.task, self.folder, self.seed, self.announce = task, folder, seed, announce
+    def __init__(self, task: Task, folder: Path, method: str, seed: int, announce: Announce) -> None:
+        self.task, self.folder, self.method, self.seed, self.announce = task, folder, method, seed, announce
         trials = task.trials
         digest = hashlib.sha256(pd.util.hash_pandas_object(trials.frame, index=False).to_numpy().tobytes())
         context = [
@@ -62,6 +65,7 @@ class Fitter:
             trials.notes,
             trials.simulated,
             seed,
+            task.file and task.file.read_text(encoding="utf-8"),
         ]
         digest.update(json.dumps([*context, code_fingerprint()], sort_keys=True).encode())
         self.fingerprint = digest.hexdigest()
@@ -94,11 +98,41 @@ class Fitter:
         (folder / FINGERPRINT).write_text(self.fingerprint)
         return self._load(folder, in_full)
 
+    def refit(self, name: str, covariates: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The chosen model's `effects` and `levels`, with these people's covariates inside it."""
+        model, label = self.task.model, f"{self.task.title}: again with {name} inside the model"
+        identity = hashlib.sha256(covariates.round(9).to_csv().encode()).hexdigest()[:12]
+        folder = self.folder / f"{model.name}.{self.method}.{identity}"
+        if (folder / FINGERPRINT).exists():
+            self.announce(f"Reusing {label}")
+        else:
+            folder.mkdir(parents=True, exist_ok=True)
+            everyone = self.task.trials.people(model)
+            try:
+                found = inference.fit(
+                    model,
+                    {person: everyone[person] for person in covariates.index},
+                    covariates=covariates,
+                    method=self.method,
+                    seed=self.seed,
+                    progress=self.announce(f"Fitting {label}"),
+                    target_ess=REFIT_ESS,
+                )
+            except WaryError as error:
+                (folder / FAILURE).write_text(str(error).rstrip("."), encoding="utf-8")
+            else:
+                write_table(folder / "effects.csv", found.effects)
+                write_table(folder / "levels.csv", found.levels)
+            (folder / FINGERPRINT).write_text(self.fingerprint)
+        if (folder / FAILURE).exists():
+            raise NotEstimable((folder / FAILURE).read_text(encoding="utf-8"))
+        return read_written(folder / "effects.csv"), read_written(folder / "levels.csv")
+
     def _fit(self, folder: Path, name: str, in_full: bool, **options: Any) -> None:
-        trials, model = self.task.trials, self.task.trials.model(name)
+        trials, model = self.task.trials, self.task.models()[name]
         try:
             if in_full:
-                fit_trials(trials, name, with_accuracy=True, **options).save(folder)
+                fit_trials(trials, model, with_accuracy=True, **options).save(folder)
             else:
                 # Derived measures would run the model again on every draw, and nobody reads a rival's.
                 found = inference.fit(replace(model, derived=None), trials.people(model), **options)
@@ -118,35 +152,45 @@ class Fitter:
 
 def fit_task(task: Task, folder: Path, method: str, compare: str, seed: int, announce: Announce) -> Fits:
     """Fit the chosen model by `method`. Rivals are screened variationally, and the leaders refitted."""
-    fitter, fits = Fitter(task, folder, seed, announce), Fits(task)
+    fitter, fits, chosen = Fitter(task, folder, method, seed, announce), Fits(task), task.model.name
+    # The paper fitted its model variationally, so its fit in the screen is the published analysis.
+    published = task.family.published_model if task.family.published_model != chosen else None
+    in_full = {(chosen, method), (published, "variational")}
 
     def contest(models: list[str], by: str) -> None:
         accuracies = {}
-        for model in dict.fromkeys([task.model, *models]):
-            found, result, accuracy = fitter.run(model, by, in_full=(model, by) == (task.model, method))
+        for model in dict.fromkeys([chosen, *models]):
+            found, result, accuracy = fitter.run(model, by, (model, by) in in_full)
             fits.runs.append(found)
-            fits.result = result or fits.result
+            if result and model == chosen:
+                fits.result = result
+            elif result:
+                fits.published = result
             if accuracy is not None:
                 accuracies[model] = accuracy
         if len(accuracies) > 1:
             fits.comparisons[by] = inference.compare(accuracies)
 
-    models = [] if compare == "none" else list(task.trials.models())
-    if method == "mcmc" and compare == "leaders" and len(models) > 1:
+    models = [] if compare == "none" else list(task.models())
+    if method != "variational" and compare == "leaders" and len(models) > 1:
         contest(models, "variational")
         if (screen := fits.comparisons.get("variational")) is not None:
             # A model that the approximation could not fit has not been shown to lose.
             models = leaders(screen) + [model for model in models if model not in set(screen.model)]
     contest(models, method)
+    if published and compare == "all" and method != "variational":
+        found, fits.published, _ = fitter.run(published, "variational", in_full=True)
+        fits.runs.append(found)
     return fits
 
 
 def is_fitted(task: Task, folder: Path, method: str, seed: int) -> bool:
     """Whether the task's chosen model, which is most of the work, need not be fitted again."""
-    return (Fitter(task, folder, seed, silent).place(task.model, method, in_full=True) / FINGERPRINT).exists()
+    place = Fitter(task, folder, method, seed, silent).place(task.model.name, method, in_full=True)
+    return (place / FINGERPRINT).exists()
 
 
 def leaders(table: pd.DataFrame) -> list[str]:
-    """The best model, and those that an exact fit might yet put ahead of it."""
+    """The best model, and those that MCMC might yet put ahead of it."""
     close = table.waic_difference <= LEADING_SE * table.waic_difference_se
     return list(table.model[close])[:MOST_LEADERS]

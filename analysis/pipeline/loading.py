@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.fitting import Export
+from analysis.fitting.covariates import as_groups
 from analysis.fitting.people import join_people, read_people
 from analysis.pipeline.dataset import Dataset, from_export, from_trials, wanted_columns
 from analysis.pipeline.measures import add_measures, spellings
@@ -45,9 +46,15 @@ def load_dataset(
         table = read_people(people, columns)
         dataset.people = join_people(dataset.people, table, wanted_columns(settings), dataset.notes)
         dataset.columns = [*dataset.columns, *table.columns, *dataset.people]
+        dataset.labels = {name: _in_words(head) for name, head in table.headers.items()} | dataset.labels
         dataset.files.append(people)
+    dataset.files += [task.file for task in dataset.tasks if task.file]
     check_names(dataset, settings)
     return dataset
+
+
+def _in_words(heading: str) -> str:
+    return heading[:1].upper() + heading[1:].replace("_", " ")
 
 
 def check_names(dataset: Dataset, settings: Settings) -> None:
@@ -60,3 +67,4 @@ def check_names(dataset: Dataset, settings: Settings) -> None:
             f"The analysis file names {name}, which is no column or measure of these data. {hint}"
         )
     own_regressions(settings.regressions, add_measures(dataset.retained, names, [])[0], ())
+    as_groups(dataset.retained, [name for name in settings.groups if name in dataset.people])

@@ -10,7 +10,8 @@ from analysis.family import label_of
 from analysis.fitting.run import POOR_RELIABILITY
 from analysis.pipeline.dataset import Task
 from analysis.pipeline.fits import Fits
-from analysis.symptoms.hierarchical import PersonDraws
+
+BARELY_IDENTIFIED = 0.1  # Below this reliability, an estimate correlates under .32 with the truth.
 
 
 @dataclass(frozen=True)
@@ -18,18 +19,27 @@ class TaskMeasure:
     task: Task
     name: str
     reliability: float | None = None  # unknown for model-free measures
+    misfit: bool = False  # comes from a model that failed its predictive checks
 
     @property
     def label(self) -> str:
-        return label_of(self.name, self.task.family.measures)
+        return label_of(self.name, self.task.measures)
 
     @property
     def unreliable(self) -> bool:
         return self.reliability is not None and self.reliability < POOR_RELIABILITY
 
     @property
+    def barely_identified(self) -> bool:
+        return self.reliability is not None and self.reliability < BARELY_IDENTIFIED
+
+    @property
+    def bears_findings(self) -> bool:
+        return not (self.barely_identified or self.misfit)
+
+    @property
     def anxiety_sign(self) -> int:
-        known = self.task.family.measures.get(self.name)
+        known = self.task.measures.get(self.name)
         return known.anxiety_sign if known else 0
 
 
@@ -37,7 +47,7 @@ def spellings(
     tasks: Sequence[Task], taken: Container[str]
 ) -> tuple[dict[str, tuple[Task, str]], dict[str, list[str]]]:
     """Every name that a formula may use for a measure, and the short names that several tasks share."""
-    full = {task.column(name): (task, name) for task in tasks for name in sorted(task.measure_names())}
+    full = {task.column(name): (task, name) for task in tasks for name in sorted(task.measures)}
     short: dict[str, list[str]] = {}
     for column, (_, name) in full.items():
         short.setdefault(name, []).append(column)
@@ -55,35 +65,14 @@ def add_measures(
 ) -> tuple[pd.DataFrame, dict[str, TaskMeasure]]:
     """A measure that no fit gave is an empty column, so that its regressions are reported as left out."""
     values = {fits.task: estimates(fits) for fits in fitted}
-    reliability = {fits.task: fits.result.diagnostics["reliability"] for fits in fitted if fits.result}
+    found = {fits.task: fits.result.diagnostics for fits in fitted if fits.result}
     columns, measures = {}, {}
     for column, (task, name) in names.items():
         columns[column] = values.get(task, {}).get(name, np.nan)
-        measures[column] = TaskMeasure(task, name, reliability.get(task, {}).get(name))
+        measures[column] = TaskMeasure(task, name)
+        if task in found and name in found[task]["reliability"]:
+            measures[column] = TaskMeasure(
+                task, name, found[task]["reliability"][name], bool(found[task]["misfit"])
+            )
     added = pd.DataFrame(columns, index=people.index, dtype=float)
     return pd.concat([people.drop(columns=list(names), errors="ignore"), added], axis=1), measures
-
-
-def person_draws(fits: Fits) -> PersonDraws | None:
-    if fits.result is None:
-        return None
-    derived = fits.result.draws["derived"].to_dataset()
-    posterior = fits.result.draws["posterior"].to_dataset().sel(draw=derived.draw)
-    personal = fits.task.trials.model(fits.task.model).personal
-
-    def draws(name: str) -> np.ndarray:
-        """[person, draw], or [draw] for the group."""
-        values = (derived if name in derived else posterior)[name].to_numpy().astype(float)
-        return values.reshape(-1, *values.shape[2:]).T
-
-    def unbounded(suffix: str) -> np.ndarray:
-        # Single precision can round a draw onto its bound.
-        inside = (draws(p.name + suffix).clip(p.lower + 1e-12, p.upper - 1e-7) for p in personal)
-        return np.stack([p.unconstrain(values) for p, values in zip(personal, inside, strict=True)], axis=-1)
-
-    sds = np.stack([draws(f"{p.name}_spread") for p in personal], axis=-1)
-    return PersonDraws(
-        participants=pd.Index(posterior.participant.to_numpy()),
-        scores=((unbounded("") - unbounded("_median")) / sds).astype(np.float32, order="C"),
-        measures={name: draws(name) for name in [*(p.name for p in personal), *map(str, derived)]},
-    )

@@ -1,17 +1,22 @@
 """The pipeline, from a dataset to everything that the report shows."""
 
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analysis.pipeline.dataset import Dataset, Task
-from analysis.pipeline.effects import AGREEMENT, add_hierarchical, planned_regressions
-from analysis.pipeline.fits import Fits
-from analysis.pipeline.measures import TaskMeasure, add_measures, estimates, spellings
+from analysis.pipeline.effects import AGREEMENT, planned_regressions
+from analysis.pipeline.fits import Fits, Fitter
+from analysis.pipeline.measures import BARELY_IDENTIFIED, TaskMeasure, add_measures, estimates, spellings
+from analysis.pipeline.refits import Groups, add_hierarchical, fit_groups
+from analysis.pipeline.replication import Replication, replicate
 from analysis.pipeline.scheduling import fit_tasks
 from analysis.pipeline.settings import Settings
+from analysis.pipeline.standing import judge
 from analysis.progress import Announce
 from analysis.symptoms.design import NotEstimable, Regression
 from analysis.symptoms.formulas import own_regressions
@@ -36,6 +41,9 @@ class Results:
     skipped: dict[Regression, str]
     pls: dict[Task, Pls | str]  # or why not
     stopping: Stopping | None
+    groups: dict[Task, list[Groups]]
+    replications: dict[Task, Replication]
+    failed_refits: list[str]
 
     def effects(self, family: str) -> pd.DataFrame:
         return self.coefficients[self.coefficients.is_effect & (self.coefficients.family == family)]
@@ -44,7 +52,8 @@ class Results:
         """Correlations between tasks that share a measure."""
         pairs = self.effects(AGREEMENT)
         low, high = correlation_interval(pairs["mean"].to_numpy(float), pairs.n.to_numpy(float))
-        return pairs.assign(low=low, high=high)
+        ends = [[self.measures[name].reliability for name in pairs[side]] for side in ("term", "outcome")]
+        return pairs.assign(low=low, high=high, ceiling=np.sqrt(np.prod(np.array(ends, float), axis=0)))
 
     def measures_of(self, task: Task) -> dict[str, TaskMeasure]:
         return {column: measure for column, measure in self.measures.items() if measure.task is task}
@@ -53,7 +62,15 @@ class Results:
 def items_to_measures(dataset: Dataset, fits: Fits, permutations: int, seed: int) -> Pls | str:
     if fits.result is None:
         return "its model did not converge"
-    outcomes = estimates(fits).filter(fits.task.family.pls_outcomes)
+    if fits.result.diagnostics["misfit"]:
+        return "its model failed its predictive checks"
+    reliability = fits.result.diagnostics["reliability"]
+    names = [
+        name for name in fits.task.family.pls_outcomes if (reliability.get(name) or 0) >= BARELY_IDENTIFIED
+    ]
+    if not names:
+        return "its measures are all barely identified"
+    outcomes = estimates(fits)[names]
     try:
         return run_pls(dataset.items.reindex(outcomes.index), outcomes, permutations, seed)
     except NotEstimable as reason:
@@ -77,7 +94,16 @@ def run_pipeline(
     with threadpool_limits(1, "blas"):  # its threads only spin beside matrices this small
         coefficients, skipped = regress(people, planned + own)
         ran = [regression for regression in planned + own if regression not in skipped]
-        coefficients = add_hierarchical(coefficients, people, ran, measures, fitted, seed, announce)
+        fitters = [Fitter(f.task, folder / f.task.key, method, seed, announce) for f in fitted if f.result]
+        coefficients, failed = add_hierarchical(coefficients, people, ran, measures, fitters, settings.refit)
+        coefficients = judge(coefficients, ran, measures)
+        groups: dict[Task, list[Groups]] = {fits.task: [] for fits in fitted}
+        for fitter, column in product(fitters, settings.groups):
+            try:
+                groups[fitter.task].append(fit_groups(fitter, people, column, settings))
+            except NotEstimable as reason:
+                failed.append(f"{fitter.task.title}, the groups of {column}: {reason}.")
+        replications = {f.task: found for f in fitted if (found := replicate(f, people, ran, coefficients))}
         stopping = apply_rule(people, [one for one in ran if one.family == MAIN], settings.stopping)
         pls = {}
         for fits in (fits for fits in fitted if fits.task.family.pls_outcomes):
@@ -97,4 +123,7 @@ def run_pipeline(
         skipped,
         pls,
         stopping,
+        groups,
+        replications,
+        failed,
     )

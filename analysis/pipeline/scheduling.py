@@ -38,7 +38,7 @@ def fit_tasks(
 
 def worth_a_process(tasks: Sequence[Task], folder: Path, method: str, seed: int) -> list[Task]:
     """A sampler spends much of its time on one core. A variational fit is over too soon to gain."""
-    if method != "mcmc" or CORES == 1:
+    if method == "variational" or CORES == 1:
         return []
     unfitted = [
         task

@@ -20,9 +20,11 @@ ColumnName = Annotated[str, AfterValidator(column_key)]
 class Settings(Schema):
     covariates: tuple[ColumnName, ...] = ("age", "sex")
     symptoms: tuple[ColumnName, ...] = ()
+    groups: tuple[ColumnName, ...] = ()
     exclude_flags: tuple[str, ...] = ()
     models: dict[str, str] = Field(default_factory=dict)
     compare: Literal["leaders", "all", "none"] = "leaders"
+    refit: Literal["findings", "all", "none"] = "findings"
     permutations: int = Field(1000, ge=19, le=100_000)
     stopping: StoppingRule = StoppingRule.model_validate({})
     regressions: dict[str, str] = Field(default_factory=dict, max_length=1000)
@@ -31,7 +33,7 @@ class Settings(Schema):
         """The columns that the researcher asked for by name."""
         in_formulas = {name for formula in self.regressions.values() for name in columns_of(formula)}
         covariates = self.covariates if "covariates" in self.model_fields_set else ()
-        return {*covariates, *self.symptoms, *in_formulas}
+        return {*covariates, *self.symptoms, *self.groups, *in_formulas}
 
 
 def read_settings(path: Path | None) -> Settings:
@@ -47,4 +49,6 @@ def read_settings(path: Path | None) -> Settings:
                 raise WaryError(
                     f"{path.name}: {key} names {name}, which is unknown. {suggestion(name, known)}"
                 )
-    return settings
+    # A model's file lies beside the analysis file that names it.
+    files = {task: str(path.parent / name) for task, name in settings.models.items() if name.endswith(".py")}
+    return settings.model_copy(update={"models": settings.models | files})

@@ -8,6 +8,8 @@ from analysis.report import effects, methods, record
 from analysis.report.diagnostics import diagnostic_blocks
 from analysis.report.document import TABLES, Section, write_data, write_document
 from analysis.report.glossary import glossary_blocks
+from analysis.report.groups import group_blocks
+from analysis.report.replication import replication_blocks
 from analysis.report.sample import sample_blocks
 from analysis.report.summary import Summary, summarise
 from analysis.report.tasks import task_blocks
@@ -19,6 +21,8 @@ def write_report(results: Results, out: Path) -> Summary:
     parts = [
         ("sample", "Who took part", sample_blocks(results)),
         *((f"task-{fits.task.key}", fits.task.title, task_blocks(results, fits)) for fits in results.fitted),
+        ("published", "The published analysis", replication_blocks(results)),
+        ("groups", "Groups", group_blocks(results)),
         ("predictions", "Pessimism's predictions", effects.prediction_blocks(results)),
         ("own", "This study's own models", effects.own_blocks(results)),
         ("follow-ups", "Follow-ups", effects.follow_up_blocks(results)),

@@ -3,9 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+import pandas as pd
+
+from analysis.fitting import Result
+from analysis.fitting.run import misfit_warning
 from analysis.pipeline.dataset import Task
-from analysis.pipeline.measures import TaskMeasure
+from analysis.pipeline.measures import BARELY_IDENTIFIED, TaskMeasure
 from analysis.pipeline.run import Results
+from analysis.pipeline.scales import cronbach_alpha
 from analysis.report.words import (
     LOW_RELIABILITY,
     count,
@@ -21,6 +26,8 @@ from analysis.symptoms.formulas import OWN
 from analysis.symptoms.published import MAIN
 
 SMALL_SAMPLE = 100
+LOW_CONSISTENCY = 0.7
+MOST_PEOPLE = 0.9
 OUTLYING = 6  # SDs from the mean
 
 
@@ -30,10 +37,20 @@ def unreliable(results: Results, task: Task) -> list[TaskMeasure]:
 
 def reliability_warning(measures: list[TaskMeasure]) -> str:
     listed = joined(f"{number(m.reliability)} for {lower_first(m.label)}" for m in measures)
-    return (
+    text = (
         f"reliability is only {listed}. The data say little about how people differ there, and such "
         f"effects are marked {LOW_RELIABILITY}."
     )
+    if any(measure.barely_identified for measure in measures):
+        text += f" Below {BARELY_IDENTIFIED}, a measure gives no finding at all."
+    return text
+
+
+def misfits(results: Results) -> Iterator[str]:
+    for fits in results.fitted:
+        if fits.result and fits.result.diagnostics["misfit"]:
+            warning = lower_first(misfit_warning(fits.result.model, fits.result.predictive))
+            yield f"{fits.task.title}: {warning} No finding from it is called clear."
 
 
 def cautions(results: Results) -> Iterator[str]:
@@ -53,11 +70,19 @@ def cautions(results: Results) -> Iterator[str]:
     for fits in results.fitted:
         task = fits.task
         weak = unreliable(results, task)
-        if named := [m for m in weak if m in outcomes or m.name in task.family.outcomes]:
+        if named := [m for m in weak if m in outcomes or m.name in task.outcomes]:
             yield f"{task.title}: {reliability_warning(named)}"
-        for check in fits.result.checks.itertuples() if fits.result else ():
-            if not check.low > 0:
-                yield f"{task.title}: the data do not show that {lower_first(check.claim)}."
+        if fits.result:
+            yield from (f"{task.title}: {caution}" for caution in fit_cautions(fits.result))
+    for name, items in dataset.scales.items():
+        if (
+            name in set(results.coefficients.term)
+            and (alpha := consistency(results, items)) < LOW_CONSISTENCY
+        ):
+            yield (
+                f"The items of {lower_first(label(results, name))} hang together poorly (α = "
+                f"{number(alpha)})."
+            )
     used = results.people[list(dict.fromkeys(c for one in results.regressions for c in one.columns()))]
     numbers = used.select_dtypes("number")
     furthest = (numbers - numbers.mean()).abs().max() / numbers.std()
@@ -68,6 +93,25 @@ def cautions(results: Results) -> Iterator[str]:
         )
     if len(results.effects(MAIN)):
         yield "These are associations across people. They do not show what causes what."
+
+
+def consistency(results: Results, items: pd.DataFrame) -> float:
+    return cronbach_alpha(items.reindex(results.people.index))
+
+
+def fit_cautions(result: Result) -> Iterator[str]:
+    if not result.diagnostics["checked"]:
+        yield (
+            f"the {result.model} model has no simulator, so nothing shows that it plays as these people did."
+        )
+    everyone = len(result.parameters)
+    for check in result.checks.itertuples():
+        claim, few = lower_first(check.claim), check.people < MOST_PEOPLE * everyone
+        basis = f"only {check.people:,} of the {persons(everyone)}"
+        if not check.low > 0:
+            yield f"the data do not show that {claim}" + (f", though {basis} could show it." if few else ".")
+        elif few:
+            yield f"the check that {claim} rests on {basis}."
 
 
 def kinds(regressions: list[Regression]) -> str:
@@ -92,7 +136,7 @@ def omissions(results: Results) -> Iterator[str]:
         yield "All models: the data hold no task trials."
     for fits in results.fitted:
         for run in (run for run in fits.runs if not run["converged"]):
-            own = (run["model"], run["method"]) == (fits.task.model, results.method)
+            own = (run["model"], run["method"]) == (fits.task.model.name, results.method)
             lost = "every model-based result" if own else f"one model of the {run['method']} comparison"
             yield f"{fits.task.title}: {lost}. {run['failure']}"
     known = set(people.columns[people.notna().any()])
@@ -108,13 +152,7 @@ def omissions(results: Results) -> Iterator[str]:
     for (name, reason), group in reasons.items():
         which = f"The formula “{name}”" if name else f"{count(len(group), 'regression')} ({kinds(group)})"
         yield f"{which}: {reason}."
-    main = results.effects(MAIN)
-    modelled = main[[results.measures[name].reliability is not None for name in main.outcome]]
-    if len(modelled) and (lacking := int(modelled.hierarchical_mean.isna().sum())):
-        yield (
-            f"Estimates inside the hierarchical model for {count(lacking, 'main effect')}: there are too few "
-            "people, or too little is known of each, for them to settle."
-        )
+    yield from results.failed_refits
     for task, pls in results.pls.items():
         if isinstance(pls, str):
             yield f"{task.title}, PLS: {pls}."

@@ -64,7 +64,7 @@ def fits_table(results: Results) -> Table:
 
 
 def chains(fits: Fits) -> Iterator[Picture]:
-    if fits.result and fits.result.diagnostics["method"] == "mcmc":
+    if fits.result and fits.result.diagnostics["method"] != "variational":
         posterior = fits.result.draws["posterior"].to_dataset()
         medians = posterior[[name for name in posterior if str(name).endswith("_median")]].to_dataframe()
         medians = medians.rename(columns=lambda name: name.removesuffix("_median"))
@@ -100,7 +100,7 @@ def priors_table(results: Results) -> Table:
                 sd_prior(p),
             )
             for fits in results.fitted
-            for p in fits.task.trials.model(fits.task.model).parameters
+            for p in fits.task.model.parameters
         ],
         columns=["Task", "Parameter", "Range", "Group mean", "Group SD"],
     )

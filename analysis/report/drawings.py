@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.mlab import GaussianKDE
 
+from analysis.pipeline.standing import CLEAR
 from analysis.plotting import (
     AMBER,
     COLOURS,
@@ -65,7 +66,7 @@ def forest(effects: pd.DataFrame) -> Figure:
         shift = 0.16 * rows.hierarchical_mean.notna().any()
         panel.axvline(0, color=GREY, linewidth=0.7)
         panel.hlines(y - shift, rows.low, rows.high, color=TEAL)
-        fill = np.where(rows.p_holm < 0.05, TEAL, "white")
+        fill = np.where(rows.standing == CLEAR, TEAL, "white")
         panel.scatter(rows["mean"], y - shift, 26, fill, edgecolors=TEAL, zorder=3)
         panel.hlines(y + shift, rows.hierarchical_low, rows.hierarchical_high, color=AMBER, linewidth=1.1)
         panel.scatter(rows.hierarchical_mean, y + shift, 9, AMBER, marker="D", zorder=3)
@@ -78,7 +79,7 @@ def forest(effects: pd.DataFrame) -> Figure:
             panel.set_facecolor("#f1f0ec")
     keys = [
         Line2D([], [], color=TEAL, marker="o", markerfacecolor="white", label="Two-step"),
-        Line2D([], [], color=TEAL, marker="o", label="Two-step, clear after correction"),
+        Line2D([], [], color=TEAL, marker="o", label="Two-step, clear"),
         Line2D(
             [],
             [],

@@ -3,27 +3,28 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.fitting.run import POOR_RELIABILITY
 from analysis.pipeline.run import Results
+from analysis.pipeline.standing import CLEAR
 from analysis.report import drawings
 from analysis.report.document import Block, Heading, Picture, Table, Text
 from analysis.report.words import (
     GLUE,
-    LEVEL,
     LOW_RELIABILITY,
     interval,
     label,
     lower_first,
     number,
     p_value,
-    standing,
 )
 from analysis.symptoms.formulas import OWN
 from analysis.symptoms.published import FOLLOW_UP, MAIN
+from analysis.symptoms.regression import LEVEL
 
 ANXIETY = ("sticsa_trait", "sticsa_state", "anxious_depression")  # the first that a study has
 MARK = f"{LOW_RELIABILITY}{GLUE}Reliability below{GLUE}{POOR_RELIABILITY}."
@@ -50,6 +51,10 @@ def marks(rows: pd.DataFrame) -> str:
     return f" {MARK}" if rows.low_reliability.any() else ""
 
 
+def standing(row: Any) -> str:
+    return f"{row.standing or 'no finding'}: {row.doubt}" if row.doubt else row.standing
+
+
 def effects_table(
     name: str, title: str, rows: pd.DataFrame, with_model: bool = True, folded: bool = False
 ) -> Table:
@@ -66,7 +71,7 @@ def effects_table(
                 interval(r.hierarchical_mean, r.hierarchical_low, r.hierarchical_high) for r in each
             ],
             "Corrected p": [p_value(row.p_holm) for row in each],
-            "Standing": [standing(row.p, row.p_holm) for row in each],
+            "Standing": [standing(row) for row in each],
         }
     )
     remarks = dict.fromkeys(note for notes in rows.notes for note in notes.splitlines())
@@ -81,10 +86,10 @@ def forest(name: str, title: str, rows: pd.DataFrame) -> Picture:
     return Picture(name, title, caption, partial(drawings.forest, rows), rows)
 
 
-def verdict(sign: int, mean: float, p: float, p_holm: float) -> str:
-    if p >= LEVEL:
-        return "no evidence"
-    return f"{'as predicted' if sign * mean > 0 else 'the opposite'} ({standing(p, p_holm)})"
+def verdict(row: Any) -> str:
+    if not row.standing:
+        return standing(row) or "no evidence"
+    return f"{'as predicted' if row.predicted_sign * row.mean > 0 else 'the opposite'} ({standing(row)})"
 
 
 def prediction_blocks(results: Results) -> Iterator[Block]:
@@ -102,9 +107,7 @@ def prediction_blocks(results: Results) -> Iterator[Block]:
         table = effects_table("predictions", "Predictions about anxiety", rows, with_model=False)
         shown = table.shown.drop(columns=["Predictor", "Corrected p", "Standing"])
         shown.insert(1, "Predicted", np.where(rows.predicted_sign > 0, "higher", "lower"))
-        shown["Found"] = [
-            verdict(row.predicted_sign, row.mean, row.p, row.p_holm) for row in rows.itertuples()
-        ]
+        shown["Found"] = list(map(verdict, rows.itertuples()))
         yield replace(table, shown=shown)
     yield from agreement_blocks(results)
 
@@ -113,7 +116,6 @@ def agreement_blocks(results: Results) -> Iterator[Block]:
     pairs = labelled(results, results.agreement())
     if len(pairs):
         other = np.array([results.measures[name].reliability for name in pairs.term], dtype=float)
-        pairs = pairs.assign(ceiling=np.sqrt(pairs.reliability * other))
         yield Heading("Do the tasks measure the same thing?")
         shown = pd.DataFrame(
             [
@@ -129,7 +131,8 @@ def agreement_blocks(results: Results) -> Iterator[Block]:
             columns=["One measure", "The other", "n", "r [95% interval]", "Ceiling"],
         )
         caption = (
-            "The ceiling is the correlation to expect, given both reliabilities, if they were one trait."
+            "The ceiling is the correlation to expect, given both reliabilities, if they were one trait. "
+            "Estimates that agree more than that share something else."
         )
         yield Table(
             "agreement",
@@ -176,7 +179,7 @@ def follow_up_blocks(results: Results) -> Iterator[Block]:
         f"{(rows.p < LEVEL).sum()} do. Many restate a main effect, so they are not independent evidence for "
         "it. A category's effect is a difference in SDs."
     )
-    if len(clear := rows[rows.p_holm < LEVEL]):
+    if len(clear := rows[rows.standing == CLEAR]):
         yield effects_table(
             "follow_ups_clear", "Follow-ups that are clear after correction", clear, folded=len(clear) > 12
         )

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
+from analysis.fitting.run import POOR_RELIABILITY
 from analysis.pipeline.fits import Fits
+from analysis.pipeline.measures import BARELY_IDENTIFIED
 from analysis.pipeline.run import Results
 from analysis.report.document import Block, Text
-from analysis.report.words import count, joined, label, lower_first, number, persons
-from analysis.symptoms import hierarchical, pls, regression
+from analysis.report.words import METHOD_NAMES, count, joined, label, lower_first, number, persons
+from analysis.symptoms import pls, regression
 from analysis.symptoms.published import FOLLOW_UP, MAIN, MAIN_SYMPTOMS
 from app.questionnaires.instruments import FACTORS, INSTRUMENTS
 
@@ -44,18 +46,35 @@ def fit_text(fits: Fits) -> str:
     ]
     text = f"In the {lower_first(task.title)}" + (f" ({'; '.join(chosen)}), " if chosen else ", ")
     if fits.result is None:
-        return f"{text}the fit of {task.model} did not converge, so only model-free measures were analysed."
+        return (
+            f"{text}the fit of {task.model.name} did not converge, so only model-free measures were analysed."
+        )
     found = fits.result.diagnostics
-    text += f"the {task.model} model was fitted hierarchically to {persons(people)} by "
-    if found["method"] == "mcmc":
+    text += f"the {task.model.name} model was fitted hierarchically to {persons(people)} by "
+    if found["method"] != "variational":
         text += (
             f"Markov chain Monte Carlo ({found['draws']:,} draws; smallest effective sample size "
             f"{found['min_ess']:,.0f}; largest group R-hat {found['max_rhat']:.3f})."
         )
     else:
         text += "variational inference."
+    if held := [parameter for parameter in task.model.parameters if parameter.is_held]:
+        values = joined(f"{one.name} (median {one.typical or 0:g}, SD {one.spread:g})" for one in held)
+        text += f" The population's distribution was held, not estimated, for {values}."
+    if found["checked"]:
+        checks = fits.result.predictive.drop_duplicates("check").set_index("check").panel.map(lower_first)
+        text += (
+            f" Whole games simulated from the posterior were compared with the data on: {'; '.join(checks)}. "
+        )
+        failed = "; ".join(checks[found["misfit"]])
+        text += f"These checks failed: {failed}." if failed else "All of these checks passed."
+    if fits.published:
+        text += (
+            f" The published analysis was repeated with the {fits.published.model} model, fitted "
+            "variationally."
+        )
     stages = [
-        f"{len(table)} {'by MCMC' if by == 'mcmc' else 'variationally'}"
+        f"{len(table)} {'variationally' if by == 'variational' else 'by ' + METHOD_NAMES[by]}"
         for by, table in fits.comparisons.items()
     ]
     return (
@@ -93,14 +112,15 @@ def regression_text(results: Results) -> Iterator[str]:
         yield (
             "Intervals are uncorrected. An effect is called clear if it also survives Holm's correction at "
             f"0.05 among the {len(main)} main tests, or separately among the "
-            f"{len(results.effects(FOLLOW_UP))} follow-ups."
+            f"{len(results.effects(FOLLOW_UP))} follow-ups. A model-based effect is called clear only if its "
+            "model passed the predictive checks, and no refit with the predictors inside the model "
+            f"contradicted it; below a reliability of {POOR_RELIABILITY}, such a refit had to confirm it. "
+            f"Measures with a reliability below {BARELY_IDENTIFIED} gave no findings."
         )
     if results.coefficients.hierarchical_mean.notna().any():
         yield (
-            "Effects were also estimated inside the hierarchical model, with each parameter's group mean "
-            f"depending on the predictors (Normal(0, {hierarchical.EFFECT_PRIOR_SD}) priors on standardised "
-            "effects), by reweighting each person's posterior draws, with the overall means and SDs as "
-            "first fitted."
+            "For effects inside the hierarchical model, the task's model was fitted again with every "
+            "parameter's population mean depending linearly on the predictors and covariates."
         )
     for task, found in results.pls.items():
         if isinstance(found, pls.Pls):

@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis.pipeline.run import Results
 from analysis.report import drawings
+from analysis.report.caveats import consistency
 from analysis.report.document import Block, Picture, Table, Text
 from analysis.report.words import joined, label, lower_first, number, upper_first
 from analysis.symptoms import published
@@ -78,16 +79,21 @@ def sample_blocks(results: Results) -> Iterator[Block]:
 
     symptoms = [*published.MAIN_SYMPTOMS, *results.settings.symptoms]
     named = dict.fromkeys(["age", *symptoms, *published.MEANS])
+    named |= dict.fromkeys(dataset.scales)
     numbers = people.filter(named).select_dtypes("number").dropna(axis=1, how="all")
     if numbers.empty:
         return
     table = describe(numbers).assign(published_mean=lambda rows: rows.measure.map(published.MEANS))
+    table["alpha"] = table.measure.map(
+        {name: consistency(results, items) for name, items in dataset.scales.items()}
+    )
     shown = {
         "Measure": [upper_first(label(results, name)) for name in table.measure],
         "n": [number(n, 0) for n in table.n],
         "Mean": table["mean"].map(number),
         "SD": table.sd.map(number),
         "Range": [span(row.min, row.max) for row in table.itertuples()],
+        "α": table.alpha.map(number),
         "Wise & Dolan's mean": [number(mean, 1) for mean in table.published_mean],
     }
     yield Table("sample", "The people kept", pd.DataFrame(shown), table)

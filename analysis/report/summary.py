@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from analysis.pipeline.replication import Replication
 from analysis.pipeline.run import Results
-from analysis.report.caveats import cautions, omissions
+from analysis.pipeline.standing import CLEAR, TENTATIVE, UNMEASURED
+from analysis.report.caveats import cautions, misfits, omissions
 from analysis.report.words import (
     GLUE,
-    LEVEL,
     LOW_RELIABILITY,
     count,
     interval,
@@ -19,12 +21,13 @@ from analysis.report.words import (
     lower_first,
     number,
     persons,
-    standing,
     upper_first,
 )
 from analysis.symptoms import published
 from analysis.symptoms.formulas import OWN
+from analysis.symptoms.pls import Pls
 from analysis.symptoms.published import FOLLOW_UP, MAIN
+from analysis.symptoms.regression import LEVEL
 
 MOST_FINDINGS = 8
 TOO_WIDE_TO_SIZE = 0.6  # In a small sample, whatever passes looks large.
@@ -40,6 +43,7 @@ class Finding:
 @dataclass(frozen=True)
 class Summary:
     tiles: list[tuple[str, str]]
+    misfits: list[str]
     headline: str
     findings: list[Finding]
     also: list[str]
@@ -49,11 +53,10 @@ class Summary:
 
 def tally(effects: pd.DataFrame) -> tuple[int, int]:
     """How many effects are clear, and how many more only tentative."""
-    clear = int((effects.p_holm < LEVEL).sum())
-    return clear, int((effects.p < LEVEL).sum()) - clear
+    return int((effects.standing == CLEAR).sum()), int((effects.standing == TENTATIVE).sum())
 
 
-def headline(effects: pd.DataFrame) -> str:
+def headline(results: Results, effects: pd.DataFrame) -> str:
     if effects.empty:
         return "These data can't yet say whether symptoms go with behaviour. The reasons are listed below."
     clear, tentative = tally(effects)
@@ -62,14 +65,21 @@ def headline(effects: pd.DataFrame) -> str:
         f"{tested}, {clear or 'none'} {'are' if clear > 1 else 'is'} clear after allowing for the number of "
         "tests."
     )
-    if tentative:
-        these = f"Another {tentative}" if clear else f"{tentative} of them"
+    if doubted := int(((effects.standing == TENTATIVE) & (effects.doubt != "")).sum()):
+        text += (
+            f" {count(doubted, 'other') if clear else doubted} would be, but for doubts about the measure."
+        )
+    if lucky := tentative - doubted:
+        these = f"Another {lucky}" if clear or doubted else f"{lucky} of them"
         text += (
             f" {these} would pass alone, but chance gives about {number(LEVEL * len(effects), 1)} like that, "
-            f"so treat {'it' if tentative == 1 else 'them'} as tentative."
+            f"so treat {'it' if lucky == 1 else 'them'} as tentative."
         )
     if not clear:
-        reach = max(-effects.low.min(), effects.high.max())
+        # Noise in a measure shrinks what is seen of a link.
+        measures = [results.measures[name] for name in effects.outcome]
+        seen = np.sqrt([1 if one.reliability is None else one.reliability for one in measures])
+        reach = (np.maximum(-effects.low, effects.high) / seen).max()
         effects_left = f"effects as large as {number(reach)}" if reach < 1 else "even very large effects"
         text += f" This does not show that there is no link: {effects_left} remain possible."
     return text
@@ -96,20 +106,19 @@ def finding(results: Results, row: Any) -> Finding:
     evidence = f"{size(row)}{held}: β{GLUE}={GLUE}{beta}, n{GLUE}={GLUE}{row.n:,}."
     if pd.notna(row.hierarchical_mean):
         inside = interval(row.hierarchical_mean, row.hierarchical_low, row.hierarchical_high)
-        evidence += f" Allowing for measurement error: {inside}."
+        evidence += f" Inside the model, which allows for measurement error: {inside}."
     if measure.unreliable:
-        evidence += (
-            f" {LOW_RELIABILITY}{GLUE}Low reliability ({number(measure.reliability)}): the link may belong "
-            "to another of the model's parameters."
-        )
-    return Finding(standing(row.p, row.p_holm), claim, evidence)
+        evidence += f" {LOW_RELIABILITY}{GLUE}Low reliability ({number(measure.reliability)})."
+    if row.doubt:
+        evidence += f" Not called clear, because {row.doubt}."
+    return Finding(row.standing, claim, evidence)
 
 
 def findings(results: Results, effects: pd.DataFrame) -> list[Finding]:
     """The strongest, giving every outcome a place before any has a second: symptom scales overlap."""
-    passing = effects[effects.p < LEVEL].sort_values("p")
-    turns = passing.assign(tentative=passing.p_holm >= LEVEL, turn=passing.groupby("outcome").cumcount())
-    chosen = turns.sort_values(["tentative", "turn", "p"]).head(MOST_FINDINGS).sort_values("p")
+    passing = effects[effects.standing != ""].sort_values("p")
+    turns = passing.assign(tentative=passing.standing != CLEAR, turn=passing.groupby("outcome").cumcount())
+    chosen = turns.sort_values(["tentative", "turn", "p"]).head(MOST_FINDINGS).sort_values(["tentative", "p"])
     return [finding(results, row) for row in chosen.itertuples()]
 
 
@@ -123,6 +132,45 @@ def comparison_verdict(table: pd.DataFrame, chosen: str) -> str:
     )
 
 
+def replication_verdict(results: Results, replication: Replication) -> str:
+    effects, result = replication.effects, replication.result
+    differing = effects[effects.disagrees]
+    text = f"The published analysis, with the {result.model} model, "
+    if len(differing):
+        outcomes = joined(lower_first(results.measures[name].label) for name in differing.outcome.unique())
+        text += f"disagrees on {len(differing)} of {count(len(effects), 'test')}, about {outcomes}."
+    elif len(effects):
+        text += f"contradicts none of the {count(len(effects), 'test')}."
+    else:
+        text += "is given beside this one."
+    return text + " That model fails its predictive checks here." * bool(result.diagnostics["misfit"])
+
+
+def pls_verdict(pls: Pls) -> str:
+    verdict = "predicted" if pls.predicts else "were not shown to predict"
+    return (
+        f"single questionnaire items {verdict} the measures of {pls.n_test:,} held-out people (PLS, "
+        f"R²{GLUE}={GLUE}{interval(pls.r_squared, *pls.r_squared_interval)}, permutation p = "
+        f"{number(pls.p, 3)})."
+    )
+
+
+def agreement_verdict(results: Results, row: Any) -> str:
+    first, second = (results.measures[name] for name in (row.term, row.outcome))
+    tasks = f"the {lower_first(first.task.title)} and the {lower_first(second.task.title)}"
+    if first.barely_identified or second.barely_identified:
+        return f"{first.label} can't be compared between {tasks}: {UNMEASURED}."
+    r = f"r{GLUE}={GLUE}{interval(row.mean, row.low, row.high)}"
+    r += f" {LOW_RELIABILITY}" * (first.unreliable or second.unreliable)
+    if row.low > row.ceiling:
+        return (
+            f"Estimates of {lower_first(first.label)} are more alike between {tasks} ({r}) than their "
+            f"reliabilities allow ({number(row.ceiling)}), so they may share something else."
+        )
+    agrees = row.p_holm < LEVEL and row.mean > 0 and not (first.misfit or second.misfit)
+    return f"{first.label} {'agreed' if agrees else 'did not clearly agree'} between {tasks}: {r}."
+
+
 def further_findings(results: Results) -> Iterator[str]:
     if (unlisted := sum(tally(results.effects(MAIN))) - MOST_FINDINGS) > 0:
         yield f"Not listed above: {count(unlisted, 'further link')}, shown with each task."
@@ -130,29 +178,15 @@ def further_findings(results: Results) -> Iterator[str]:
         if fits.comparisons:
             yield (
                 f"{fits.task.title}: the "
-                f"{comparison_verdict([*fits.comparisons.values()][-1], fits.task.model)}"
+                f"{comparison_verdict([*fits.comparisons.values()][-1], fits.task.model.name)}"
             )
+    for task, replication in results.replications.items():
+        yield f"{task.title}: {lower_first(replication_verdict(results, replication))}"
     for task, pls in results.pls.items():
-        if not isinstance(pls, str):
-            verdict = (
-                "did not predict"
-                if pls.p >= LEVEL
-                else "predicted"
-                if pls.r_squared > 0
-                else "barely predicted"
-            )
-            yield (
-                f"{task.title}: single questionnaire items {verdict} the measures of held-out people "
-                f"(PLS, R²{GLUE}={GLUE}{number(pls.r_squared, 3)}, permutation p = {number(pls.p, 3)})."
-            )
+        if isinstance(pls, Pls):
+            yield f"{task.title}: {pls_verdict(pls)}"
     for row in results.agreement().itertuples():
-        first, second = (results.measures[name] for name in (row.term, row.outcome))
-        agrees = "agreed" if row.p_holm < LEVEL and row.mean > 0 else "did not clearly agree"
-        mark = f" {LOW_RELIABILITY}" * (first.unreliable or second.unreliable)
-        yield (
-            f"{first.label} {agrees} between the {lower_first(first.task.title)} and the "
-            f"{lower_first(second.task.title)}: r{GLUE}={GLUE}{interval(row.mean, row.low, row.high)}{mark}."
-        )
+        yield agreement_verdict(results, row)
     for family, name in ((FOLLOW_UP, "follow-up test"), (OWN, "test")):
         if len(effects := results.effects(family)):
             clear, tentative = tally(effects)
@@ -173,7 +207,8 @@ def summarise(results: Results) -> Summary:
         tiles.append((f"{tally(main)[0]} of {len(main)}", "planned tests clear"))
     return Summary(
         tiles,
-        headline(main),
+        list(misfits(results)),
+        headline(results, main),
         findings(results, main),
         list(further_findings(results)),
         list(cautions(results)),

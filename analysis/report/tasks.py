@@ -6,7 +6,8 @@ from functools import partial
 import pandas as pd
 
 from analysis.fitting import Result
-from analysis.fitting.plots import behaviour_figure, comparison_figure
+from analysis.fitting.plots import behaviour_figure, comparison_figure, predictive_figure
+from analysis.fitting.run import misfit_warning
 from analysis.pipeline.dataset import Task
 from analysis.pipeline.fits import LEADING_SE, MOST_LEADERS, Fits
 from analysis.pipeline.run import Results
@@ -15,9 +16,8 @@ from analysis.report.caveats import reliability_warning, unreliable
 from analysis.report.document import Block, Heading, Picture, Table, Text
 from analysis.report.effects import MARK, effects_table, forest, labelled
 from analysis.report.sample import describe, rainclouds
-from analysis.report.summary import comparison_verdict
+from analysis.report.summary import comparison_verdict, pls_verdict
 from analysis.report.words import (
-    LEVEL,
     METHOD_NAMES,
     interval,
     joined,
@@ -31,7 +31,7 @@ from analysis.symptoms.pls import Pls
 
 
 def measure_blocks(results: Results, task: Task, result: Result | None) -> Iterator[Block]:
-    order = dict.fromkeys([*task.family.outcomes, *task.family.measures, *sorted(task.measure_names())])
+    order = dict.fromkeys([*task.outcomes, *task.family.measures, *task.measures])
     values = results.people.filter([task.column(name) for name in order]).dropna(axis=1, how="all")
     if values.empty:
         return
@@ -39,7 +39,7 @@ def measure_blocks(results: Results, task: Task, result: Result | None) -> Itera
     table = describe(values)
     measures = [results.measures[column] for column in values]
     table["reliability"] = pd.Series([measure.reliability for measure in measures], dtype=float)
-    meanings = {name: measure.meaning for name, measure in task.family.measures.items()}
+    meanings = {name: measure.meaning for name, measure in task.measures.items()}
     shown = {
         "Measure": [label(results, column, with_task=False) for column in values],
         "Column": [measure.name for measure in measures],
@@ -54,26 +54,48 @@ def measure_blocks(results: Results, task: Task, result: Result | None) -> Itera
         name = lower_first(results.measures[column].label)
         caption += f" The published median of {name} is {published.MEDIANS[column]}."
     yield Table(
-        f"{task.key}_measures", f"Measures, with the {task.model} model", pd.DataFrame(shown), table, caption
+        f"{task.key}_measures",
+        f"Measures, with the {task.model.name} model",
+        pd.DataFrame(shown),
+        table,
+        caption,
     )
     if result:
         group = result.group
         shown = {
             "Parameter": group.parameter,
             "Quantity": group.quantity.replace({"sd": "SD, on the unbounded scale", "value": "shared value"}),
-            "Mean [95% interval]": [interval(row.mean, row.low, row.high) for row in group.itertuples()],
+            "Mean [95% interval]": [
+                f"held at {number(row.mean)}" if row.held else interval(row.mean, row.low, row.high)
+                for row in group.itertuples()
+            ],
             "ESS": [number(value, 0) for value in group.ess],
             "R-hat": [number(value, 3) for value in group.rhat],
         }
         yield Table(f"{task.key}_group", "The group's parameters", pd.DataFrame(shown), group, folded=True)
-    plotted = [m.reliability is not None or m.name in task.family.outcomes for m in measures]
+    plotted = [m.reliability is not None or m.name in task.outcomes for m in measures]
     clouds = {label(results, column, with_task=False): values[column] for column in values.columns[plotted]}
     if clouds:
         yield rainclouds(f"{task.key}_rainclouds", "How people differ", clouds, values)
 
 
+def predictive_picture(key: str, result: Result) -> Picture:
+    failed, total = len(result.diagnostics["misfit"]), result.predictive.check.nunique()
+    caption = (
+        f"The {result.model} model played everyone's whole game again, many times. It "
+        f"{f'fails {failed} of the' if failed else 'passes all'} {total} checks. A check fails where a dot "
+        "lies outside the band by enough to matter."
+    )
+    draw = partial(predictive_figure, "", result.predictive)
+    return Picture(
+        f"{key}_predictive", f"Games simulated from {result.model}", caption, draw, result.predictive
+    )
+
+
 def behaviour_blocks(task: Task, result: Result) -> Iterator[Block]:
     yield Heading("Does the model describe what people did?")
+    if len(result.predictive):
+        yield predictive_picture(task.key, result)
     if len(checks := result.checks):
         shown = pd.DataFrame(
             [
@@ -81,18 +103,18 @@ def behaviour_blocks(task: Task, result: Result) -> Iterator[Block]:
                     row.claim,
                     row.quantity,
                     interval(row.mean, row.low, row.high),
-                    f"{row.people:,}",
+                    f"{row.people:,} of {len(result.parameters):,}",
                     "yes" if row.low > 0 else "no evidence",
                 )
                 for row in checks.itertuples()
             ],
-            columns=["Expected", "Quantity", "Mean [95% interval]", "n", "Holds"],
+            columns=["Expected", "Quantity", "Mean [95% interval]", "People", "Holds"],
         )
         yield Table(f"{task.key}_checks", "Checks", shown, checks)
     if len(result.curves):
-        draw = partial(behaviour_figure, "", result.curves, result.parameters, task.family.measures)
+        draw = partial(behaviour_figure, "", result.curves, result.parameters, task.measures)
         caption = (
-            f"What people did, beside what the {task.model} model predicts with their fitted parameters."
+            f"What people did, beside what the {task.model.name} model predicts with their fitted parameters."
         )
         yield Picture(f"{task.key}_behaviour", "Model against behaviour", caption, draw, result.curves)
 
@@ -103,19 +125,19 @@ def comparison_blocks(results: Results, fits: Fits) -> Iterator[Block]:
     key = fits.task.key
     yield Heading("Which model predicts best?")
     screened = ""
-    if results.method == "mcmc" and "variational" in fits.comparisons:
-        exact = joined(run["model"] for run in fits.runs if run["method"] == "mcmc")
+    if results.method != "variational" and "variational" in fits.comparisons:
+        refitted = joined(run["model"] for run in fits.runs if run["method"] == results.method)
         screened = (
             "All models were screened variationally. Then the chosen model and at most "
             f"{MOST_LEADERS} leaders, within {LEADING_SE} standard errors of the best, were refitted "
-            f"exactly: {exact}. "
+            f"by {METHOD_NAMES[results.method]}: {refitted}. "
         )
     yield Text(
-        f"{screened}The {comparison_verdict([*fits.comparisons.values()][-1], fits.task.model)} The "
+        f"{screened}The {comparison_verdict([*fits.comparisons.values()][-1], fits.task.model.name)} The "
         "criteria judge predictions of further trials from these same people, not of new people."
     )
     table = pd.concat(fits.comparisons, names=["method", None]).reset_index("method")
-    descriptions = {name: model.description for name, model in fits.task.trials.models().items()}
+    descriptions = {name: model.description for name, model in fits.task.models().items()}
     for method, rows in fits.comparisons.items():
         draw = partial(comparison_figure, "", rows, descriptions)
         caption = "Best first. A model whose line crosses zero is not clearly worse than the best."
@@ -144,7 +166,7 @@ def pls_blocks(results: Results, task: Task, pls: Pls) -> Iterator[Block]:
         f"Partial least squares was trained on {pls.n_train:,} people and tested on {pls.n_test:,} others. "
         f"Cross-validation chose {pls.components} of {len(pls.cross_validated_mse)} components. The "
         f"held-out MSE was {number(pls.mse, 3)}, against {number(pls.baseline_mse, 3)} for guessing the "
-        f"mean (permutation p = {number(pls.p, 3)})."
+        f"mean. So {pls_verdict(pls)}"
     )
     errors = pd.concat(
         {
@@ -168,7 +190,7 @@ def pls_blocks(results: Results, task: Task, pls: Pls) -> Iterator[Block]:
         lambda name: label(results, task.column(name), with_task=False)
     )
     caption = "Items are keyed, so higher means more symptoms. Loadings are from the training set."
-    if pls.p >= LEVEL:
+    if not pls.predicts:
         caption += " The test was not passed, so the task measures' loadings may be noise."
     loadings = pd.concat({"item": pls.item_loadings, "measure": pls.outcome_loadings}, names=["kind", "name"])
     draw = partial(drawings.pls_loadings, pls.item_loadings.component_1, outcomes)
@@ -179,10 +201,12 @@ def pls_blocks(results: Results, task: Task, pls: Pls) -> Iterator[Block]:
 
 def task_blocks(results: Results, fits: Fits) -> Iterator[Block]:
     task = fits.task
+    if fits.result and fits.result.diagnostics["misfit"]:
+        yield Text(misfit_warning(fits.result.model, fits.result.predictive), "caution")
     if weak := [measure for measure in unreliable(results, task) if measure.name in task.family.key_measures]:
         yield Text(upper_first(reliability_warning(weak)), "caution")
-    elif fits.result and fits.result.warnings:
-        yield Text(" ".join(fits.result.warnings), "caution")
+    elif fits.result and len(fits.result.parameters) == 1:
+        yield Text(fits.result.warnings[-1], "caution")
     main, own = results.effects(published.MAIN), list(results.measures_of(task))
     if len(rows := labelled(results, main[main.outcome.isin(own)], with_task=False)):
         yield forest(f"{task.key}_effects", "Symptoms against behaviour", rows)

@@ -8,11 +8,11 @@ import pandas as pd
 from analysis.pipeline.dataset import STAND_IN_PREFIX
 from analysis.pipeline.run import Results
 from analysis.symptoms import published
+from analysis.symptoms.formulas import NUMERIC_FUNCTIONS, split_call
 
-LEVEL = 0.05
 LOW_RELIABILITY = "†"
 GLUE = "\N{NO-BREAK SPACE}"
-METHOD_NAMES = {"variational": "variational", "mcmc": "MCMC"}
+METHOD_NAMES = {"variational": "variational", "mcmc": "MCMC", "nuts": "NUTS"}
 CONTRAST = re.compile(r"(.+?)\[(.+)\]")
 
 
@@ -56,15 +56,13 @@ def label(results: Results, term: str, with_task: bool = True) -> str:
     for part in re.split(r":(?![^\[]*\])", term):
         contrast = CONTRAST.fullmatch(part)
         name = contrast[1] if contrast else part
-        text = published.LABELS.get(name, name)
+        function, name = split_call(name)
+        text = published.LABELS.get(name) or results.dataset.labels.get(name, name)
         if measure := results.measures.get(name):
             text = f"{measure.label}, {lower_first(measure.task.title)}" if with_task else measure.label
             text += GLUE + LOW_RELIABILITY if measure.unreliable else ""
         elif STAND_IN_PREFIX in name:
-            text += " (stand-in statements, not a validated scale)"
+            text = name + " (stand-in statements, not a validated scale)"
+        text = f"{function}({text})" if function in NUMERIC_FUNCTIONS else text
         parts.append(f"{text} ({contrast[2]})" if contrast else text)
     return " × ".join(parts)
-
-
-def standing(p: float, p_holm: float) -> str:
-    return "clear" if p_holm < LEVEL else "tentative" if p < LEVEL else ""

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from analysis.symptoms.design import NotEstimable, varies
+from analysis.symptoms.regression import LEVEL
 
 FEWEST_PEOPLE = 40
 COVERAGE = 0.8  # of people for an item, and of items for a person
@@ -16,6 +18,7 @@ HELD_OUT = 0.25
 FOLDS = 10
 MOST_COMPONENTS = 5
 BATCH = 100
+FEWEST_TO_CLAIM = 25  # held-out people
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Pls:
     mse: float  # held out, in units of the training set's variance
     baseline_mse: float  # of predicting the training mean
     shuffled_mse: np.ndarray  # [permutation]
+    gains: np.ndarray  # [held-out person]: their squared error under the mean, less that under PLS
     item_loadings: pd.DataFrame  # item × component
     outcome_loadings: pd.DataFrame
 
@@ -37,6 +41,19 @@ class Pls:
     @property
     def r_squared(self) -> float:
         return 1 - self.mse / self.baseline_mse
+
+    @property
+    def r_squared_interval(self) -> tuple[float, float]:
+        """95%, allowing for how few people were held out."""
+        margin = special.stdtrit(self.n_test - 1, 0.975) * self.gains.std(ddof=1) / np.sqrt(self.n_test)
+        return self.r_squared - margin / self.baseline_mse, min(
+            1, self.r_squared + margin / self.baseline_mse
+        )
+
+    @property
+    def predicts(self) -> bool:
+        """Beating shuffled fits, which are worse than the mean, is not yet predicting anything."""
+        return self.p < LEVEL and self.n_test >= FEWEST_TO_CLAIM and self.r_squared_interval[0] > 0
 
 
 def scaled(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -130,9 +147,9 @@ def run_pls(items: pd.DataFrame, outcomes: pd.DataFrame, permutations: int = 100
 
     components = int(validated.argmin()) + 1
     y_train, y_test = scaled(y[~test], y[test])
-    _, item_loadings, outcome_loadings = decompose(
-        scaled_items(x[~test], x[test])[0], y_train[None], components
-    )
+    x_train, x_test = scaled_items(x[~test], x[test])
+    rotations, item_loadings, outcome_loadings = decompose(x_train, y_train[None], components)
+    errors = y_test - x_test @ rotations[0].T @ outcome_loadings[0]
     sign = np.where(item_loadings[0].sum(axis=1) < 0, -1, 1)  # so that a component means more symptoms
     names = [f"component_{a + 1}" for a in range(components)]
     return Pls(
@@ -143,6 +160,7 @@ def run_pls(items: pd.DataFrame, outcomes: pd.DataFrame, permutations: int = 100
         mse=float(mse[0]),
         baseline_mse=float(np.square(y_test).mean()),
         shuffled_mse=np.concatenate(shuffled),
+        gains=(np.square(y_test) - np.square(errors)).mean(axis=1),
         item_loadings=pd.DataFrame(item_loadings[0].T * sign, items.columns, names),
         outcome_loadings=pd.DataFrame(outcome_loadings[0].T * sign, outcomes.columns, names),
     )

@@ -13,7 +13,7 @@ from scipy import special
 
 from analysis.symptoms.design import Design, NotEstimable, Regression, build_design
 
-MASS = 0.95
+MASS, LEVEL = 0.95, 0.05
 PRIORS = "flat priors on the coefficients and on the logarithm of the residual SD"
 COLUMNS = ["family", "model", "outcome", "term", "is_effect", "n", "mean", "sd", "low", "high", "p", "notes"]
 

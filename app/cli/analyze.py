@@ -11,6 +11,7 @@ from app.cli._columns import columns_option
 from app.cli._fitting import (
     FILE,
     WithTaskOptions,
+    echo_warnings,
     given,
     method_option,
     out_option,
@@ -73,6 +74,7 @@ def command(
         summary = write_report(results, out)
     for line in (*dataset.notes, *(f"Left out. {line}" for line in summary.left_out)):
         click.echo(line, err=True)
+    echo_warnings(summary.misfits)
     click.echo(("SIMULATED DATA. " if dataset.kinds.get("simulated") else "") + summary.headline)
     click.echo(f"Wrote {out / REPORT}")
 

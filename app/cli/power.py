@@ -138,7 +138,10 @@ def _simulated_reliabilities(
         progress = bar.callback(f"Simulating and fitting {SIMULATED_PEOPLE} people")
         found = recover_parameters(task, None, design, SIMULATED_PEOPLE, method, seed, progress=progress)
     reliability = found.summary.r.clip(lower=0) ** 2
-    click.echo("Simulated people follow the model exactly, so expect real reliabilities to be lower.\n")
+    click.echo(
+        "Simulated people have habits like real ones, but follow the model. Expect real reliabilities to "
+        "be lower.\n"
+    )
     wanted = [measure] if measure else simulator.family.outcomes or reliability.index
     return reliability.filter(wanted).to_dict()
 

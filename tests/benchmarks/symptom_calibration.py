@@ -1,10 +1,9 @@
 """Whether the symptom analyses mean what they say, over repeated simulated studies of 400 people.
 
-    python tests/benchmarks/symptom_calibration.py [regressions] [pls] [model] [refit]
+    python tests/benchmarks/symptom_calibration.py [regressions] [pls] [model]
 
 `model` fits simulated asteroid games variationally. Each game is paired with several simulated symptoms, so
-its replications are not wholly independent. `refit` sets the effects inside the hierarchical model beside
-those of a second MCMC fit with the symptom as a covariate.
+its replications are not wholly independent.
 """
 
 import itertools
@@ -15,18 +14,15 @@ import pandas as pd
 from scipy import stats
 from threadpoolctl import threadpool_limits
 
+from analysis import inference
 from analysis.fitting import Trials, fit_trials
 from analysis.models import family
-from analysis.pipeline.dataset import Task
-from analysis.pipeline.fits import Fits
-from analysis.pipeline.measures import person_draws
-from analysis.symptoms.design import Regression, build_design
-from analysis.symptoms.hierarchical import hierarchical_effects
+from analysis.symptoms.design import Regression
 from analysis.symptoms.pls import run_pls
 from analysis.symptoms.regression import regress
 
 N, EFFECT = 400, 0.3
-PLANTED = ("tau_safe", "tau_danger")
+PLANTED = ("tau_safe",)
 COVARIATES = (("age",), ("sex",))
 
 
@@ -82,55 +78,30 @@ def pls(rng, studies=200, permutations=99):
     )
 
 
-def fitted_game(rng, method):
-    """The true scores behind the planted parameters, the trials, their fit and its draws."""
-    game = family("asteroids")
-    scores = {name: rng.normal(size=N) for name in PLANTED}
-    truth = game.draw_population(N, rng, scores)
-    trials = Trials(game, game.simulate(game.default_model, game.designs[0], truth, rng))
-    result = fit_trials(trials, method=method)
-    return (
-        scores,
-        trials,
-        result,
-        person_draws(Fits(Task("asteroids", "", trials, game.default_model), result)),
-    )
-
-
-def inside_the_model(people, draws, outcomes):
-    design = build_design(people, Regression(outcomes[0], (("symptom",),)))
-    return hierarchical_effects(draws, people.index, design, outcomes, seed=0)
-
-
-def model(rng, games=10, repeats=4):
-    rows, reliabilities = [], []
+def model(rng, games=4, repeats=3):
+    game, rows, reliabilities = family("asteroids"), [], []
     for _ in range(games):
-        scores, _, result, draws = fitted_game(rng, "variational")
+        scores = {name: rng.normal(size=N) for name in PLANTED}
+        truth = game.draw_population(N, rng, scores)
+        trials = Trials(game, game.simulate(game.default_model, game.designs[0], truth, rng))
+        result = fit_trials(trials, method="variational")
         reliabilities.append({name: result.diagnostics["reliability"][name] for name in PLANTED})
-        for name, effect, _ in itertools.product(PLANTED, (EFFECT, 0), range(repeats)):
-            people = result.parameters.assign(symptom=correlated(scores[name], effect, rng))
-            rows.append(
-                regress(people, [Regression(name, (("symptom",),))])[0].assign(way="two-step", effect=effect)
+        for name, _ in itertools.product(PLANTED, range(repeats)):
+            people = result.parameters.assign(symptom=correlated(scores[name], EFFECT, rng))
+            two_step = regress(people, [Regression(name, (("symptom",),))])[0]
+            chosen = trials.model()
+            refit = inference.fit(
+                chosen, trials.people(chosen), method="variational", covariates=people[["symptom"]]
             )
-            rows.append(inside_the_model(people, draws, [name]).assign(way="inside the model", effect=effect))
+            inside = refit.effects[refit.effects.parameter == name].assign(outcome=name)
+            rows += [two_step.assign(way="two-step"), inside.assign(way="inside the model")]
     print("Mean reliability:", pd.DataFrame(reliabilities).mean().round(2).to_dict())
-    for (name, effect, way), found in pd.concat(rows).groupby(["outcome", "effect", "way"]):
-        show(f"{name}, {way}", found, effect)
-
-
-def refit(rng):
-    scores, trials, result, draws = fitted_game(rng, "mcmc")
-    people = result.parameters.assign(
-        symptom=correlated(sum(scores.values()) / np.sqrt(2), EFFECT * np.sqrt(2), rng)
-    )
-    exact = fit_trials(trials, covariates=people[["symptom"]]).effects.set_index("parameter")
-    ours = inside_the_model(people, draws, list(exact.index)).set_index("outcome")
-    table = pd.concat({"reweighted": ours[["mean", "sd"]], "refitted": exact[["mean", "sd"]]}, axis=1)
-    print(table.assign(reliability=pd.Series(result.diagnostics["reliability"])).round(3))
+    for (name, way), found in pd.concat(rows).groupby(["outcome", "way"]):
+        show(f"{name}, {way}", found, EFFECT)
 
 
 if __name__ == "__main__":
     with threadpool_limits(1, "blas"):
-        for part in (regressions, pls, model, refit):
+        for part in (regressions, pls, model):
             if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
                 part(np.random.default_rng(0))

@@ -5,7 +5,7 @@ games all run the same two methods, `Rule.learn` and `Rule.lead`.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -15,9 +15,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis.inference import Data, Model, Parameter, Values
-from analysis.models.asteroids.responses import Graded, Habits, Place, Response, position_data
+from analysis.models.asteroids.responses import FIRMNESS, Graded, Habits, Place, Response, position_data
 
 GRADED = Graded()
+# Gradients are quicker when they redo each small step than when they store its parts.
+_redone = partial(jax.checkpoint, prevent_cse=False)
 TINY = 1e-15  # Counts can decay to zero, where logarithms, roots and ratios have no gradient.
 
 PARAMETERS = {
@@ -114,6 +116,7 @@ class Rule:
     memory: Memory = COUNTS
     gap: Callable[[Values, Zone, Zone, Any], Any] = _safety_gap
     response: Response = GRADED
+    prior: Callable[[Parameter], Parameter] = lambda parameter: parameter
 
     @property
     def start(self) -> State:
@@ -136,24 +139,21 @@ class Rule:
         top, bottom = self.memory.belief(state.top), self.memory.belief(state.bottom)
         return self.gap(values, top, bottom, state.last.side)
 
-    def replay(self, values: Values, data: Data, read: Callable[[State, Data], Any]) -> Any:
-        """What `read` makes of each of a person's trials and the state before it."""
-        # Gradients are quicker when they redo each small update than when they store its parts.
-        learn = jax.checkpoint(self.learn, prevent_cse=False)
-
-        def step(state: State, trial: Data) -> tuple[State, Any]:
-            return learn(values, state, trial), read(state, trial)
-
-        return jax.lax.scan(step, self.start, data)[1]
+    def replay(self, values: Values, data: Data, read: Callable[[State], Any]) -> Any:
+        """What `read` makes of the state before each of a person's trials."""
+        learn = _redone(self.learn)
+        return jax.lax.scan(
+            lambda state, trial: (learn(values, state, trial), read(state)), self.start, data
+        )[1]
 
     def log_likelihood(self, values: Values, data: Data) -> Any:
-        def score(state: State, trial: Data) -> Any:
-            return self.response.log_density(values, self.lead(values, state), state.last, trial)
-
-        return self.replay(values, data, score)
+        # Two short loops have a quicker gradient than one long one.
+        gaps, places = self.replay(values, data, lambda state: (self.lead(values, state), state.last))
+        score = _redone(lambda given: self.response.log_density(values, *given))
+        return jax.lax.map(score, (gaps, places, data))
 
     def derived(self, values: Values, data: Data) -> dict[str, Any]:
-        states = self.replay(values, data, lambda state, _: state)
+        states = self.replay(values, data, lambda state: state)
         found = {"predicted_position": self.response.expected(values, self.lead(values, states), states.last)}
         after_safety, after_danger = self.memory.gains
         if after_safety != after_danger:
@@ -174,7 +174,7 @@ class Rule:
 
     @cached_property
     def model(self) -> Model:
-        parameters = (*(PARAMETERS[name] for name in self.parameters), *self.response.parameters)
+        parameters = (*(self.prior(PARAMETERS[name]) for name in self.parameters), *self.response.parameters)
         return Model(
             self.name, parameters, self.log_likelihood, self.derived, self.description, simulate=self.simulate
         )
@@ -198,7 +198,13 @@ DEFAULT, PUBLISHED = "leaky-beta-habits", "leaky-beta-sticky"
 RULES = {
     rule.name: rule
     for rule in (
-        Rule(DEFAULT, "Fading counts, with each person's habits of moving", _LEAKY, response=Habits()),
+        Rule(
+            DEFAULT,
+            "Fading counts, with each person's habits of moving",
+            _LEAKY,
+            response=Habits(),
+            prior=partial(replace, uncertainty=1, spread=0.7, firmness=FIRMNESS),
+        ),
         Rule("leaky-beta", "Fading counts of safe and dangerous outcomes", _LEAKY),
         Rule("leaky-beta-softmax", "Fading counts, with a softmax", _SOFTMAX),
         Rule(PUBLISHED, "Fading counts, with a pull to stay", (*_SOFTMAX, "stickiness"), gap=_sticky_gap),

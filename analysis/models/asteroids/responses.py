@@ -6,6 +6,7 @@ joined to any way of learning.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -22,6 +23,9 @@ AT_WALL = 0.025  # Positions nearer than this to an edge are not told apart.
 STILL = 0.005  # A move up to this long is no move.
 LAPSES = 1e-3  # The share of positions that could be anywhere
 NARROWING = 0.75  # How much of the noise's variance is gone at an edge
+# People differ somewhat in everything. Saying so keeps the sampler out of the funnel where an SD nears zero.
+FIRMNESS = 5
+_habit = partial(Parameter, uncertainty=1, firmness=FIRMNESS)
 
 
 class Place(NamedTuple):
@@ -82,44 +86,16 @@ class Habits(Response):
     """
 
     parameters = (
-        Parameter(
-            "sensitivity",
-            "How strongly the safer zone is preferred (log odds for a gap of 1)",
-            0,
-            typical=4,
-            uncertainty=1,
-            spread=0.5,
-        ),
-        Parameter("stay", "A habit of picking the last zone again (log odds)", typical=1, uncertainty=1),
-        Parameter("side_bias", "A liking for the top zone (log odds)", uncertainty=0.5, spread=0.5),
-        # In someone who never keeps still, nothing shows how far from doing so they are.
-        Parameter(
-            "stillness", "The chance of not moving at all within a zone", 0, 1, typical=0.1, firmness=20
-        ),
-        Parameter(
-            "spot",
-            "How far from the middle a person waits in a zone",
-            0,
-            typical=0.25,
-            uncertainty=1,
-            spread=0.4,
-        ),
-        Parameter(
-            "grading",
-            "How far the position also follows the strength of the preference",
-            typical=0.3,
-            uncertainty=0.5,
-            spread=0.2,
-        ),
-        Parameter(
-            "inertia", "How much of the last position carries over", typical=0.1, uncertainty=0.2, spread=0.2
-        ),
-        Parameter(
-            "noise", "How widely positions scatter around the aim", 0, typical=0.06, uncertainty=1, spread=0.5
-        ),
-        Parameter(
-            "middle", "The position halfway between the spots", typical=0.5, uncertainty=0.05, shared=True
-        ),
+        _habit("sensitivity", "How strongly the safer zone is preferred", 0, typical=4, spread=0.4),
+        _habit("stay", "A habit of picking the last zone again (log odds)", typical=1, spread=0.7),
+        _habit("side_bias", "A liking for the top zone (log odds)", uncertainty=0.5, spread=0.4),
+        # In people who never keep still, nothing shows how they differ in it.
+        _habit("stillness", "The chance of not moving at all within a zone", 0, 1, typical=0.1, firmness=20),
+        _habit("spot", "How far from the middle a person waits in a zone", 0, typical=0.25, spread=0.3),
+        _habit("grading", "How far position follows the strength of a preference", typical=0.3, spread=0.2),
+        _habit("inertia", "How much of the last position carries over", uncertainty=0.3, spread=0.15),
+        _habit("noise", "How widely positions scatter around the aim", 0, typical=0.06, spread=0.4),
+        Parameter("middle", "Halfway between the spots", typical=0.5, uncertainty=0.05, shared=True),
     )
 
     def _intent(self, values: Values, gap: Any, last: Place) -> Intent:

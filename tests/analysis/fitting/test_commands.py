@@ -3,15 +3,18 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
+import arviz_stats
 import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from analysis.fitting import load_result, load_trials
+from analysis.fitting import fit, load_result, load_trials
+from analysis.inference import Model, Parameter
 from analysis.models import families
-from analysis.recovery import simulate
+from analysis.recovery import recover_parameters, simulate
 from app.cli import main
 from app.errors import WaryError
 
@@ -96,6 +99,7 @@ def test_a_fit_that_did_not_converge_leaves_no_estimates(study, tmp_path):
         (["--model", "absent.py"], "absent.py could not be run"),
         (["--max-pumps", "12"], "--max-pumps does not apply to --task asteroids"),
         (["--columns", "position=y"], "Its columns are: participant, trial, position"),
+        (["--group", "sex"], "There is no column “sex”"),
         ([], "group.csv is not from a finished fit"),
     ],
 )
@@ -151,3 +155,47 @@ def test_help_and_simple_mistakes_load_no_heavy_library(arguments, shown):
     loaded = set(ran.stdout.splitlines()[-1].split())
     assert "click" in loaded
     assert not {"jax", "pandas", "numpy", "matplotlib"} & loaded
+
+
+def test_covariates_and_groups_are_fitted_inside_the_model(study, tmp_path):
+    path, truth = study
+    people = pd.DataFrame({"Steady": (truth.noise < truth.noise.median()) + 1, "Age": np.arange(20.0, 36)})
+    people.loc["s16", "Age"] = np.nan
+    people.to_csv(tmp_path / "people.csv")
+    options = ("--people", tmp_path / "people.csv", "--group", "Steady", "--covariate", "age")
+    ran = wary("fit", path, *QUICK, *options, "--out", tmp_path / "fit")
+    assert "Left out 1, no age: s16." in ran.stderr
+    result = load_result(tmp_path / "fit")
+    assert result.effects.set_index(["parameter", "covariate"]).high["noise", "steady[2 vs 1]"] < 0
+    noise = result.levels[result.levels.parameter == "noise"].set_index("level")["mean"]
+    assert noise["1"] > noise["2"]
+    assert (tmp_path / "fit/levels.png").exists()
+
+
+def test_the_draws_can_hold_what_arviz_needs(study, tmp_path):
+    wary("fit", study[0], *QUICK, "--predictive-draws", "--out", tmp_path)
+    draws = load_result(tmp_path).draws
+    games, played = draws.posterior_predictive.position, draws.observed_data.position
+    assert games.shape[2:] == played.shape == (PEOPLE, int(TRIALS))
+    assert float(games.mean()) == pytest.approx(float(played.mean()), abs=0.03)
+    assert arviz_stats.loo(draws).n_data_points == int(played.count())
+
+
+def test_a_users_model_with_a_simulator_is_checked_and_recovered():
+    def log_likelihood(values, data):
+        return -(((data["position"] - values["place"]) / 0.1) ** 2) / 2
+
+    def play(values, data, rng):
+        return {"position": rng.normal(values["place"][:, None], 0.1, data["position"].shape).clip(0, 1)}
+
+    mute = Model("one-spot", [Parameter("place", "Where the ship waits", 0, 1)], log_likelihood)
+    trials = simulate("asteroids", PEOPLE, design=TRIALS)[0]
+    unchecked = fit(trials, "asteroids", mute, method="variational")
+    assert not unchecked.diagnostics["checked"]
+    assert not unchecked.plot().axes
+    with pytest.raises(WaryError, match="has no `simulate`"):
+        recover_parameters("asteroids", mute, TRIALS, PEOPLE)
+
+    model = replace(mute, simulate=play)
+    assert "positions" in fit(trials, "asteroids", model, method="variational").diagnostics["misfit"]
+    assert recover_parameters("asteroids", model, TRIALS, PEOPLE, "variational").summary.r.place > 0.99

@@ -35,7 +35,7 @@ def run(export, method="variational", seed=0, stop_at=None, **settings):
                 raise KeyboardInterrupt
         return lambda stage, fraction: None
 
-    chosen = Settings(**settings)
+    chosen = Settings(**{"refit": "none"} | settings)
     return run_pipeline(
         from_export(export, chosen), chosen, export.parent / "fits", method, seed, announce
     ), fitted
@@ -67,7 +67,7 @@ def test_changed_data_leave_no_earlier_fit_behind(export):
     assert not any(b"p17," in path.read_bytes() for path in (export.parent / "fits").rglob("*.csv"))
 
 
-def test_by_default_the_leader_and_the_chosen_model_are_refitted_exactly(export):
+def test_by_default_the_leader_and_the_chosen_model_are_refitted_by_mcmc(export):
     results, fitted = run(export, "mcmc", models={"darts": "swaying"})
     assert fitted[3:] == ["swaying, mcmc", "steady, mcmc"]
     assert [len(table) for table in results.fitted[0].comparisons.values()] == [3, 2]
@@ -76,7 +76,7 @@ def test_by_default_the_leader_and_the_chosen_model_are_refitted_exactly(export)
         "mcmc",
     )
     write_report(results, export.parent)
-    assert "refitted exactly: swaying and steady" in (export.parent / "report.html").read_text(
+    assert "refitted by MCMC: swaying and steady" in (export.parent / "report.html").read_text(
         encoding="utf-8"
     )
     assert (export.parent / "figures/darts_chains.svg").exists()

@@ -26,7 +26,9 @@ def refusal(tmp_path, write_export):
     [
         ("permutation = 5", "Did you mean permutations?"),
         ("exclude_flags = ['atention']", "Did you mean attention?"),
-        ("models.darts = 'mine.py'", "has no model “mine.py”"),
+        ("models.darts = 'mine.py'", "mine.py could not be run"),
+        ("models.darts = 'mine'", "There is no model “mine”"),
+        ("groups = ['sticsa_trait_1', 'diagnosis']", "names diagnosis"),
         ("symptoms = ['sleep']", "--people FILE"),
         ("regressions.a = 'first_aim ~ stisca_trait'", "Did you mean sticsa_trait"),
         ("regressions.a = 'aim ~ age'", "Did you mean first_aim or second_aim?"),

@@ -1,6 +1,7 @@
 import html
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,11 +9,14 @@ import pytest
 from click.testing import CliRunner
 
 from analysis.inference import Parameter
+from analysis.models import family
 from analysis.report.diagnostics import sd_prior
 from app.cli import main
 
 ANALYSIS = """
 permutations = 99
+refit = "all"
+groups = ["site"]
 symptoms = ["Sleep hours"]
 [regressions]
 "<i>Caffeine</i>" = "first_aim ~ log(coffee) * sex + age"
@@ -44,6 +48,7 @@ def full(tmp_path_factory, write_export):
     own = {
         "Subject": [f"p{n}" for n in range(10, 125)],
         "Sleep hours": rng.normal(7, 1, 115),
+        "Site": np.arange(115) % 2 + 1,
         "Coffee": rng.uniform(1, 5, 115),
     }
     pd.DataFrame(own).to_csv(folder / "own.csv", sep=";", decimal=",", index=False)
@@ -93,7 +98,71 @@ def test_comparison_agreement_pls_and_failed_checks_are_reported(full):
     agreement = pd.read_csv(full / "tables/agreement.csv").iloc[0]
     assert agreement.low < agreement.ceiling < agreement.high
     assert "permutation p = 0.010" in words(full)
-    assert "do not show that people aim below the floor" in words(full)
+    assert "do not show that people aim below the floor, though only 7 of the 117 people" in words(full)
+
+
+def test_groups_get_their_medians_and_own_columns_their_names(full):
+    medians = pd.read_csv(full / "figures/first_groups_1_medians.csv")
+    assert medians[medians.parameter == "aim"].level.tolist() == [1, 2]
+    assert "People: 1 (55) and 2 (55)" in words(full)
+    assert "Site (2 vs 1)" in words(full)
+    assert "log(Coffee)" in words(full)
+
+
+def test_a_model_that_fails_its_checks_is_named_first_and_gives_no_clear_finding(tmp_path, write_export):
+    (tmp_path / "analysis.toml").write_text('models.darts = "swaying"\ncompare = "none"')
+    said = analyze(
+        write_export(tmp_path / "export"), tmp_path / "out", "--analysis", tmp_path / "analysis.toml"
+    )
+    main = pd.read_csv(tmp_path / "out/tables/darts_effects.csv", index_col="outcome")
+    assert main.p_holm.darts_aim < 0.001
+    assert main.standing[["darts_aim", "darts_best"]].tolist() == ["tentative", "clear"]
+    assert "the swaying model does not play as these people did" in said
+    assert "Findings Darts game: the swaying model does not play" in words(tmp_path / "out")
+    assert "These checks failed: height by throw" in words(tmp_path / "out")
+
+
+OWN_MODEL = """
+from analysis.inference import Model, Parameter
+
+held = Parameter("wobble", "Does nothing").held()
+MODEL = Model(
+    "mine",
+    (Parameter("mean_height", "Where throws centre"), held),
+    lambda values, data: -((data["throw"] - values["mean_height"]) ** 2) / 2,
+)
+"""
+
+
+def test_a_users_model_reaches_the_report_and_is_fitted_again_when_edited(
+    tmp_path, write_export, monkeypatch
+):
+    monkeypatch.setattr(type(family("darts")), "curves", lambda *_: [])
+    export, settings = write_export(tmp_path / "export"), tmp_path / "analysis.toml"
+    settings.write_text('models.darts = "mine.py"\ncompare = "none"')
+    for sign, direction in (("-", "lower"), ("+", "higher")):
+        (tmp_path / "mine.py").write_text(OWN_MODEL.replace('"] - values', f'"] {sign} values'))
+        analyze(export, tmp_path / "out", "--analysis", settings)
+        assert f"Clear Higher trait anxiety went with {direction} mean height" in words(tmp_path / "out")
+    assert "the mine model has no simulator" in words(tmp_path / "out")
+    assert "held, not estimated, for wobble" in words(tmp_path / "out")
+    assert "mine.py" in json.loads((tmp_path / "out/provenance.json").read_bytes())["sha256"]
+
+
+def test_the_published_model_is_set_beside_the_default(tmp_path, write_export, monkeypatch):
+    darts = type(family("darts"))
+    backwards = replace(darts().models(None)["steady"], name="backwards")
+    backwards = replace(
+        backwards, log_likelihood=lambda values, data: -((data["throw"] + values["aim"]) ** 2) / 2
+    )
+    models = darts().models(None) | {"backwards": backwards}
+    monkeypatch.setattr(darts, "models", lambda *_: models)
+    monkeypatch.setattr(darts, "published_model", "backwards")
+    analyze(write_export(tmp_path / "export"), tmp_path / "out")
+    effects = pd.read_csv(tmp_path / "out/tables/darts_published_effects.csv", index_col="outcome")
+    assert effects.disagrees.darts_aim
+    assert not effects.disagrees.darts_best
+    assert "the published analysis, with the backwards model, disagrees on" in words(tmp_path / "out")
 
 
 def test_own_formulas_use_own_columns(full):

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from analysis.family import Check, Curve, Family, Measure
+from analysis.family import Check, Curve, Family, Measure, Statistic
 from analysis.inference import Model, Parameter
 
 AIM, QUIRK = Parameter("aim", "Where throws centre"), Parameter("quirk", "Has almost no effect")
@@ -18,7 +18,10 @@ def swaying(name, sway):
         centre = values["aim"] + (sway + 0.1 * values["quirk"]) * data["side"]
         return -((data["throw"] - centre) ** 2) / 2
 
-    return Model(name, (AIM, QUIRK), log_likelihood)
+    def simulate(values, data, rng):
+        return {"throw": rng.normal(values["aim"][:, None] + sway * data["side"])}
+
+    return Model(name, (AIM, QUIRK), log_likelihood, simulate=simulate)
 
 
 class Darts(Family):
@@ -59,8 +62,12 @@ class Darts(Family):
         means = trials.groupby(trials.groupby("participant").cumcount()).throw.mean()
         return [Curve("Everyone", "Throw", "Height", means.index, means, fit.people.aim.mean())]
 
+    def statistics(self, trials):
+        means = trials.groupby(trials.groupby("participant").cumcount()).throw.mean()
+        return [Statistic("throws", "Height by throw", "Throw", "Height", means, tolerance=0.5)]
+
     def checks(self, people):
-        return [Check.of("People aim below the floor", "depth", -people.best)]
+        return [Check.of("People aim below the floor", "depth", -people.best.head(7))]
 
     def population(self, model, design):
         return {"aim": lambda z: z, "quirk": lambda z: z}
