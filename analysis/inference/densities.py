@@ -14,13 +14,6 @@ def beta_log_density(log_value: Any, log_rest: Any, mean: Any, precision: Any) -
     return (a - 1) * log_value + (b - 1) * log_rest + log_gamma(precision) - log_gamma(a) - log_gamma(b)
 
 
-def counts_log_density(log_odds: Any, yes: Any, no: Any) -> Any:
-    """The log chance of a sequence with so many of each answer. No term is positive, so none can cancel."""
-    likely = log_odds >= 0
-    margin = jnp.where(likely, log_odds, -log_odds)
-    return (yes + no) * log_logistic(margin) - jnp.where(likely, no, yes) * margin
-
-
 def log_logistic_and_slope(x: Any) -> tuple[Any, Any]:
     """log(1 / (1 + e⁻ˣ)), to within 1e-7."""
     small = jnp.exp(-abs(x))  # One exponential serves both.

@@ -3,8 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+import jax
+import jax.numpy as jnp
+
 from analysis.family import Measure
 from analysis.inference import Parameter, Values
+from analysis.inference.densities import log_logistic
 from analysis.population import constant
 from app.errors import WaryError
 
@@ -37,6 +41,15 @@ MEASURES = {
 def with_lapses(values: Values, chance: Any) -> Any:
     """The chance of one of two answers, if the model has a `lapse`."""
     return chance + values["lapse"] * (0.5 - chance) if "lapse" in values else chance
+
+
+def log_chance(values: Values, log_odds: Any) -> Any:
+    """Of the answer that has these log odds."""
+    return (
+        jnp.log(with_lapses(values, jax.nn.sigmoid(log_odds)))
+        if "lapse" in values
+        else log_logistic(log_odds)
+    )
 
 
 def named(rules: Mapping[str, Rule], model: str, design: str) -> Rule:

@@ -1,6 +1,5 @@
 """Pessimistic planning on ladders, whatever a person believes about the risks."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import Any
@@ -10,9 +9,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from analysis.inference import Data, Model, Parameter, Values
-from analysis.inference.densities import counts_log_density
+from analysis.models._choices.forward_mode import Score, Sweep, Terms
 from analysis.models._choices.ladders import Ladders, by_trial
-from analysis.models._choices.parameters import BETA, LAPSE, LAPSES, W, with_lapses
+from analysis.models._choices.parameters import BETA, LAPSE, LAPSES, W, log_chance
 from analysis.models._choices.rule import Rule
 from analysis.pessimism.beliefs import mixture
 from analysis.population import constant, log_uniform, logit_normal, uniform
@@ -49,56 +48,84 @@ PLANNING = {
     BIAS: uniform(-1, 2),
     RECOIL: constant(0.3),
 }
-Choices = Callable[[Any], tuple[Any, Any]]  # of a rung: how often a person went on, and stopped
 
 
 class Planner(Rule):
     """Works back from the top rung. Without a `foresight`, `recoil` or `lapse`, it has no such habit."""
 
-    def beliefs(self, values: Values, trials: Data) -> tuple[Any, Any]:
-        """What `believed_risk` starts from at the top, and what it is given on each rung (R, …)."""
-        return None, by_trial(self.ladders.risk, trials["kind"])
+    def beliefs(self, values: Values, trials: Data) -> tuple[Terms, Any]:
+        """The terms of `believed_risk` on each trial, and the `hint` that it gets on each rung (R, T)."""
+        return {}, by_trial(self.ladders.risk, trials["kind"])
 
-    def believed_risk(self, values: Values, above: Any, here: Any) -> tuple[Any, Any]:
-        """What to hand down to the rung below, and the risk on this one."""
-        return above, here
+    def believed_risk(self, terms: Terms, above: Any, rung: Any, hint: Any) -> tuple[Any, Any]:
+        """What to hand down to the rung below, and the risk on this one. The top gets any term `beyond`."""
+        return above, hint
 
     def log_odds(self, values: Values, trials: Data) -> Any:
-        return self._work_back(values, trials, lambda rung: (0, 0))[1]
+        inner, outer, rungs = self._terms(values, trials)
+        edges = jax.lax.scan(partial(self._back, inner), _top(inner), rungs, reverse=True)[1]
+        return _log_odds(outer, edges)
 
     def log_likelihood(self, values: Values, data: Data) -> Any:
-        steps, stop = data["steps"], jnp.where(data["stopped"], data["steps"], -1)
-        return self._work_back(values, data, lambda rung: (1.0 * (rung < steps), 1.0 * (rung == stop)))[0]
+        stop = jnp.where(data["stopped"], data["steps"], -1)
+        return self._log_chances(
+            values, data, _one_choice, {"steps": 1.0 * data["steps"], "stop": 1.0 * stop}, {}
+        )
 
-    def _work_back(self, values: Values, trials: Data, choices: Choices) -> tuple[Any, Any]:
-        """The log-likelihood (T) of these choices, and the log odds (R, T): β·edge + bias."""
+    def _terms(self, values: Values, trials: Data) -> tuple[Terms, Terms, Terms]:
+        """Those of the plan (T), those of the choice (T), and the stakes (R, T)."""
         ladders, zeros, values = self.ladders, jnp.zeros(len(trials["kind"])), {**values, **self.fixed}
-        start, given = self.beliefs(values, trials)
-        leaning = values["bias"] - values.get("recoil", 0) * trials["after_failure"]
-        # With the values copied for each trial, and all arithmetic in the loop, gradients need no slow sums.
-        values = {name: zeros + value for name, value in values.items()}
+        beliefs, hint = self.beliefs(values, trials)
+        values["bias"] = values["bias"] - values.get("recoil", 0) * trials["after_failure"]
+        inner, outer = (
+            {name: values[name] for name in names if name in values}
+            for names in (("w", "loss_aversion", "foresight"), ("beta", "bias", "lapse"))
+        )
+        rungs = {name: by_trial(getattr(ladders, name), trials["kind"]) for name in ("open", "pot", "gain")}
+        inner, outer = jax.tree.map(lambda term: zeros + term, (inner | beliefs, outer))
+        rungs |= {"rung": ladders.rung, "hint": hint}
+        # Converted here, or the compiler would convert them once for each slope and then merge nothing.
+        return inner, outer, {name: table.astype(np.float32) for name, table in rungs.items()}
 
-        @partial(jax.checkpoint, prevent_cse=False)
-        def back(above: Any, here: Any) -> tuple[Any, Any]:
-            """`prospect` is what the rung above is worth beyond its pot, and `edge` is Q(go) − Q(stop)."""
-            (prospect, belief, total), (rung, is_open, pot, gain, given) = above, here
-            belief, risk = self.believed_risk(values, belief, given)
-            edge = is_open * ((1 - risk) * (gain + prospect) - risk * (1 + values["loss_aversion"]) * pot)
-            best, log_odds = jnp.maximum(edge, 0), values["beta"] * edge + leaning
-            prospect = values.get("foresight", 1) * mixture(values["w"], best, edge - best)
-            return (prospect, belief, total + _log_chance(values, log_odds, *choices(rung))), log_odds
+    def _back(self, terms: Terms, above: Any, here: Terms) -> tuple[Any, Any]:
+        """`prospect` is what the rung above is worth beyond its pot, and `edge` is Q(go) − Q(stop)."""
+        prospect, belief = above
+        belief, risk = self.believed_risk(terms, belief, here["rung"], here["hint"])
+        loss = (1 + terms["loss_aversion"]) * here["pot"]
+        edge = here["open"] * ((1 - risk) * (here["gain"] + prospect) - risk * loss)
+        trust = mixture(terms["w"], edge > 0, edge <= 0)  # Going on is either the best choice or the worst.
+        return (terms.get("foresight", 1) * trust * edge, belief), edge
 
-        stakes = (by_trial(table, trials["kind"]) for table in (ladders.open, ladders.pot, ladders.gain))
-        rungs = (ladders.rung.ravel(), *stakes, given)
-        (*_, total), log_odds = jax.lax.scan(back, (zeros, start, zeros), rungs, reverse=True)
-        return total, log_odds
+    def _log_chances(self, values: Values, trials: Data, score: Score, endings: Terms, counts: Terms) -> Any:
+        """Of each trial, by a `score` that reads its `endings` (T) or its `counts` (R, T)."""
+        inner, outer, rungs = self._terms(values, trials)
+        alike = {name: table[:, 0] for name, table in rungs.items() if table.shape[1] == 1}
+        own = {name: table.T for name, table in rungs.items() if name not in alike}
+
+        def one(trial: Any) -> Any:
+            inner, outer, own, endings = trial
+            return Sweep(_top, self._back, score, reverse=True).total(inner, outer, endings, alike | own)
+
+        # One trial at a time, so that the people evaluated side by side fill whole vector registers.
+        return jax.lax.map(one, (inner, outer, own | jax.tree.map(jnp.transpose, counts), endings))
 
 
-def _log_chance(values: Values, log_odds: Any, went: Any, stopped: Any) -> Any:
-    if "lapse" not in values:
-        return counts_log_density(log_odds, went, stopped)
-    going, stopping = (with_lapses(values, jax.nn.sigmoid(side * log_odds)) for side in (1, -1))
-    return went * jnp.log(going) + stopped * jnp.log(stopping)
+def _top(terms: Terms) -> tuple[Any, Any]:
+    return 0 * terms["w"], terms.get("beyond")
+
+
+def _log_odds(terms: Terms, edge: Any) -> Any:
+    return terms["beta"] * edge + terms["bias"]
+
+
+def _one_choice(terms: Terms, edge: Any, here: Terms) -> Any:
+    side = 1.0 * (here["rung"] < here["steps"]) - (here["rung"] == here["stop"])  # 0 if never reached
+    return side * side * log_chance(terms, side * _log_odds(terms, edge))
+
+
+def _counted_choices(terms: Terms, edge: Any, here: Terms) -> Any:
+    going, stopping = (log_chance(terms, side * _log_odds(terms, edge)) for side in (1, -1))
+    return here["times_went"] * going + here["times_stopped"] * stopping
 
 
 class SteadyPlanner(Planner):
@@ -117,8 +144,8 @@ class SteadyPlanner(Planner):
         return going.reshape(2, len(self.ladders.kinds), -1).tolist()
 
     def total(self, values: Values, data: Data) -> Any:
-        went, stopped = jnp.asarray(data["times_went"]), jnp.asarray(data["times_stopped"])
-        return self._work_back(values, self.ladders.situations, lambda rung: (went[rung], stopped[rung]))[0]
+        counts = {name: data[name] for name in ("times_went", "times_stopped")}
+        return self._log_chances(values, self.ladders.situations, _counted_choices, {}, counts)
 
 
 def with_and_without_w(rule: Planner) -> list[Rule]:

@@ -8,6 +8,7 @@ import numpy as np
 from jax.scipy.special import erf
 
 from analysis.inference import Data, Parameter, Values
+from analysis.models._choices.forward_mode import Terms
 from analysis.models._choices.ladders import by_trial
 from analysis.models._choices.planner import LOSS_AVERSION, PLANNING, RECOIL, Planner, SteadyPlanner
 from analysis.models.bart.balloons import Balloons
@@ -47,20 +48,20 @@ SPREADS = {"odds": log_uniform(0.5, 2), "size": uniform(0.7, 1.3)}
 class FixedBeliefs(SteadyPlanner):
     """The design's hazard, for balloons whose mean or maximum is `size` times the true one."""
 
-    def beliefs(self, values: Values, trials: Data) -> tuple[Any, Any]:
-        balloons = cast(Balloons, self.ladders)
+    def beliefs(self, values: Values, trials: Data) -> tuple[Terms, Any]:
+        balloons, terms = cast(Balloons, self.ladders), {"odds": values["odds"]}
         if balloons.design == "constant":
-            return super().beliefs(values, trials)
+            return terms, by_trial(balloons.risk, trials["kind"])
         sizes = by_trial(np.ravel(balloons.conditions)[None], trials["kind"])[0]
-        return values["size"] * sizes, balloons.rung
+        return terms | {"size": values["size"] * sizes}, balloons.rung
 
-    def believed_risk(self, values: Values, above: Any, here: Any) -> tuple[Any, Any]:
-        design, risk = cast(Balloons, self.ladders).design, here
+    def believed_risk(self, terms: Terms, above: Any, rung: Any, hint: Any) -> tuple[Any, Any]:
+        design, risk = cast(Balloons, self.ladders).design, hint
         if design == "paper":
-            risk = (1 + erf((here - above) / (PAPER_HAZARD_SD * 2**0.5))) / 2
+            risk = (1 + erf((rung - terms["size"]) / (PAPER_HAZARD_SD * 2**0.5))) / 2
         elif design == "classic":
-            risk = 1 / jnp.maximum(above - here, 1)
-        return above, values["odds"] * risk / (1 - risk + values["odds"] * risk)
+            risk = 1 / jnp.maximum(terms["size"] - rung, 1)
+        return above, terms["odds"] * risk / (1 - risk + terms["odds"] * risk)
 
 
 def fixed_beliefs(balloons: Balloons) -> Planner:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from analysis.inference import Data, Parameter, Values
+from analysis.models._choices.forward_mode import Terms
 from analysis.models._choices.ladders import Ladders
 from analysis.models._choices.planner import PLANNING, Planner
 from analysis.population import log_normal
@@ -32,12 +33,13 @@ class RiskLearner(Planner):
     The first guess is given as an aim. As a risk it would trade off against λ in anyone who learns slowly.
     """
 
-    def beliefs(self, values: Values, trials: Data) -> tuple[Any, Any]:
+    def beliefs(self, values: Values, trials: Data) -> tuple[Terms, Any]:
         guess, weight = 1 / (1 + values["first_aim"] * (1 + values["loss_aversion"])), values["conviction"]
-        return (weight * guess + trials["earlier_failures"]) / (weight + trials["earlier_steps"]), None
+        risk = (weight * guess + trials["earlier_failures"]) / (weight + trials["earlier_steps"])
+        return {"risk": risk}, self.ladders.rung
 
-    def believed_risk(self, values: Values, above: Any, here: Any) -> tuple[Any, Any]:
-        return above, above
+    def believed_risk(self, terms: Terms, above: Any, rung: Any, hint: Any) -> tuple[Any, Any]:
+        return above, terms["risk"]
 
 
 def risk_learner(ladders: Ladders) -> Planner:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from analysis.inference import Data, Parameter, Values
+from analysis.models._choices.forward_mode import Terms
 from analysis.models._choices.history import History
 from analysis.models._choices.ladders import Ladders
 from analysis.models._choices.planner import PLANNING, Planner
@@ -74,15 +75,14 @@ class SizeLearner(Planner):
 
     history = SizesSeen
 
-    def beliefs(self, values: Values, trials: Data) -> tuple[Any, Any]:
+    def beliefs(self, values: Values, trials: Data) -> tuple[Terms, Any]:
         top, mean, variance = len(self.ladders.rung), values["first_guess"], values["doubt"] ** 2
         beyond = np.arange(1, RUNGS_BEYOND)
         holds_at_top = jnp.exp(beyond * (mean - top - beyond / 2) / variance).sum()
-        guess = jnp.exp((mean - self.ladders.rung - 0.5) / variance)
-        return jnp.full(len(trials["kind"]), holds_at_top), guess * trials["evidence"]
+        return {"beyond": holds_at_top, "mean": mean, "precision": 1 / variance}, trials["evidence"]
 
-    def believed_risk(self, values: Values, above: Any, here: Any) -> tuple[Any, Any]:
-        holds = here * (1 + above)
+    def believed_risk(self, terms: Terms, above: Any, rung: Any, hint: Any) -> tuple[Any, Any]:
+        holds = hint * jnp.exp((terms["mean"] - rung - 0.5) * terms["precision"]) * (1 + above)
         return holds, 1 / (1 + holds)
 
 

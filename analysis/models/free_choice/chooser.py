@@ -7,14 +7,14 @@ import numpy as np
 from analysis.inference import Values
 from analysis.models._choices.parameters import with_lapses
 from analysis.models._choices.playing import Hand
-from analysis.models.free_choice.learning import Mind, learn, log_odds, rates
+from analysis.models.free_choice.learning import Mind, learn, learning_terms, log_odds
 from app.steps import Json
 from app.tasks.free_choice.designs import ARMS, POINTS_PER_REWARD
 
 
 class Chooser:
     def __init__(self, values: Values, rng: np.random.Generator) -> None:
-        self.values, self.rates, self.hand = values, rates(values), Hand(rng)
+        self.values, self.learning, self.hand = values, learning_terms(values), Hand(rng)
         self.mind, self.block, self.learnt = Mind(), 1, 0
 
     def __call__(self, view: Json) -> Json:
@@ -23,7 +23,7 @@ class Chooser:
             self.mind, self.block = Mind(), view["scene"]["block"]
         elif last and last["trial"] != self.learnt:
             self.mind, self.learnt = (
-                learn(self.values["w"], self.rates, self.mind, _outcome(last)),
+                learn(self.learning, self.mind, _outcome(last)),
                 last["trial"],
             )
         free, a = log_odds(self.values, self.mind)

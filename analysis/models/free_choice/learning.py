@@ -61,23 +61,23 @@ def log_odds(values: Values, mind: Mind) -> tuple[Any, Any]:
     return values["beta"] * (mind.free_option - mind.fixed_option) + habit, values["beta"] * (mind.a - mind.b)
 
 
-def rates(values: Values) -> tuple[Any, Any]:
-    """Of learning from better and from worse. Their odds have the ratio `loss_learning`, around η's."""
+def learning_terms(values: Values) -> dict[str, Any]:
+    """w, and the rates of learning from better and worse outcomes: their odds lie on either side of η's."""
     eta, tilt = values["eta"], values["loss_learning"] ** 0.5
-    return eta / (eta + (1 - eta) * tilt), eta / (eta + (1 - eta) / tilt)
+    return {"w": values["w"], "up": eta / (eta + (1 - eta) * tilt), "down": eta / (eta + (1 - eta) / tilt)}
 
 
-def learn(w: Any, rates: tuple[Any, Any], mind: Mind, trial: Mapping[str, Any]) -> Mind:
+def learn(terms: Values, mind: Mind, trial: Mapping[str, Any]) -> Mind:
     """The option taken learns from its arms as they were; then each arm learns from its outcome, if shown."""
 
     def toward(value: Any, target: Any, learns: Any) -> Any:
         error = target - value
-        return value + learns * (rates[1] + (error > 0) * (rates[0] - rates[1])) * error
+        return value + learns * (terms["down"] + (error > 0) * (terms["up"] - terms["down"])) * error
 
     middle, half_gap = (mind.a + mind.b) / 2, abs(mind.a - mind.b) / 2
     a, b, fixed = (toward(getattr(mind, arm), trial[f"reward_{arm}"], trial[f"shown_{arm}"]) for arm in ARMS)
     return Mind(
-        toward(mind.free_option, mixture(w, middle + half_gap, middle - half_gap), trial["free"]),
+        toward(mind.free_option, mixture(terms["w"], middle + half_gap, middle - half_gap), trial["free"]),
         toward(mind.fixed_option, mind.fixed, 1 - trial["free"]),
         a,
         b,
