@@ -1,4 +1,4 @@
-"""People for the `blocks` free-choice task, written apart from the models.
+"""People for the free-choice task, written apart from the models.
 
 Each kind returns its trials as an export has them, and the truth by participant: `w`, and a `habit` that is
 standard normal and has nothing to do with w. Pass `habit` to choose those scores yourself.
@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 BLOCKS = np.array([*([1, -1, fixed] for fixed in (-0.6, -0.6, -0.3, 0, 0.3, 0.6, 0.6)), *[[0, 0, 0]] * 3])
+DESIGNS = {"blocks": BLOCKS, "losses": BLOCKS - (np.arange(10) < 4)[:, None]}
 ARMS = np.array(["a", "b", "fixed"])
 
 
@@ -44,6 +45,7 @@ everything = _kind(
 def play(
     count,
     rng,
+    design="losses",
     stay=0,
     left=0,
     gloom=0,
@@ -68,7 +70,7 @@ def play(
 
     last_option, last_arm = np.zeros((2, count))
     for block, order in enumerate(rng.permuted(np.tile(np.arange(10), (count, 1)), axis=1).T, 1):
-        means = BLOCKS[order].T.copy()
+        means = DESIGNS[design][order].T.copy()
         means[:2] *= rng.choice([-1, 1], count)
         arms, (open_box, shut_box), last_arm = np.zeros((3, count)), np.zeros((2, count)), 0 * last_arm
         for _ in range(15):

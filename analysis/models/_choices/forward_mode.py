@@ -53,7 +53,7 @@ class Sweep:
         def slope(
             name: str, function: Callable[[Terms, Any], Any], state: Any = None, drift: Any = None
         ) -> Any:
-            """In one inner term, in which `state` has the slope `drift`. The compiler merges repeated work."""
+            """In one inner term, given the state's own `drift` in it. The compiler merges repeated work."""
             points, directions = (inner[name], state), (jnp.ones_like(inner[name]), drift)
             return jax.jvp(lambda term, state: function(inner | {name: term}, state), points, directions)[1]
 
@@ -62,7 +62,7 @@ class Sweep:
             state, signal = self.step(inner, before, here)
             value, (by_outer, by_signal) = jax.value_and_grad(self.score, (0, 1))(outer, signal, here)
             moves = {
-                name: slope(name, lambda *both: self.step(*both, here), before, drifts[name])
+                name: slope(name, lambda terms, state: self.step(terms, state, here), before, drifts[name])
                 for name in inner
             }
             by_inner = {name: _dot(by_signal, move[1]) for name, move in moves.items()}

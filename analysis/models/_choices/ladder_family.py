@@ -85,6 +85,7 @@ class LadderFamily(Family):
         history = self.rules(ladders)[self.default_model].history(ladders, len(counts))
         arrays |= history.through(arrays["kind"], arrays["steps"], arrays["failed"])
         stakes = {name: getattr(ladders, name) for name in ("pot", "gain", "risk", "open")}
+        stakes["risk_found"] = ladders.risk_found(*played[["kind", "steps", "failed"]].to_numpy().T)
         people: dict[str, Data] = {}
         for person, (name, count) in enumerate(zip(played.participant.unique(), counts, strict=True)):
             data = {key: array[person, ..., :count] for key, array in arrays.items()}
@@ -151,9 +152,12 @@ class LadderFamily(Family):
     def statistics_of(self, ladders: Ladders, played: pd.DataFrame) -> list[Statistic]:
         return [
             ladder_statistics.distribution(ladders, played, self.trial_word),
-            ladder_statistics.over_time(ladders, played, self.trial_word),
+            *self.courses(ladders, played),
             ladder_statistics.after_failure(ladders, played, self.trial_word, self.failure_word),
         ]
+
+    def courses(self, ladders: Ladders, played: pd.DataFrame) -> list[Statistic]:
+        return [ladder_statistics.over_time(ladders, played, self.trial_word)]
 
     def _played(self, trials: pd.DataFrame) -> tuple[Ladders, pd.DataFrame]:
         trials = self.one_row_a_trial(trials)

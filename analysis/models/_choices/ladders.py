@@ -15,6 +15,7 @@ from analysis.inference import Data
 from app.tasks.choices.ladder import Ladder
 
 MAX_KINDS = 64
+TRUSTED_STEPS = 20  # A stated risk counts for as much as this many steps that were taken.
 
 
 @dataclass(frozen=True)
@@ -57,21 +58,23 @@ class Ladders:
         """The most steps that each kind takes (K)."""
         return self.open.sum(axis=0)
 
-    @cached_property
-    def survival(self) -> np.ndarray:
-        """The chance that every step up to and including this rung's holds."""
-        return np.cumprod(1 - self.risk, axis=0)
-
     @property
     def lifetime(self) -> float:
         """The steps that a ladder takes on average, including the one that fails."""
-        return float((self.open * self.survival).sum(axis=0).mean()) + 1
+        return float((self.open * np.cumprod(1 - self.risk, axis=0)).sum(axis=0).mean()) + 1
 
     @cached_property
     def situations(self) -> dict[str, np.ndarray]:
         """Each kind after a success, and then each kind after a failure (2K)."""
         after_failure, kind = np.indices((2, len(self.kinds))).reshape(2, -1)
         return {"kind": kind, "after_failure": after_failure}
+
+    def risk_found(self, kind: np.ndarray, steps: np.ndarray, failed: np.ndarray) -> np.ndarray:
+        """The risks that these trials met (R, K), which in outside data need not be the stated ones."""
+        ends = np.zeros((2, len(self.rung) + 1, len(self.kinds)))
+        np.add.at(ends, (failed, steps, kind), 1)
+        taken = ends.sum(axis=0)[:0:-1].cumsum(axis=0)[::-1]
+        return (ends[1, 1:] + TRUSTED_STEPS * self.risk) / (taken + TRUSTED_STEPS)
 
     def tally(self, data: Data) -> dict[str, np.ndarray]:
         """How often one person went on, and stopped, on each rung in each situation (R, 2K)."""

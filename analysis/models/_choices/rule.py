@@ -85,16 +85,24 @@ class Rule(ABC):
         return {"going": going, f"predicted_adjusted_{self.ladders.unit}": adjusted}
 
     def _simulate(self, values: Values, data: Data, rng: np.random.Generator) -> dict[str, np.ndarray]:
-        """Each game meets the same kinds of ladder as before, with new luck."""
-        kinds, survival = np.asarray(data["kind"]), self.ladders.survival.T
+        """Each game meets the very ladders that the person did, which matters where all had one schedule."""
+        kinds, safe_steps = np.asarray(data["kind"]), _safe_steps(data, rng)
         values = {p.name: np.broadcast_to(values[p.name], len(kinds)) for p in self.parameters}
         history = self.history(self.ladders, len(kinds))
         steps, failed = np.zeros((2, *kinds.shape), int)
         for trial, kind in enumerate(kinds.T):
             reach = np.cumprod(np.asarray(self.going_in_games(values, history.before(kind))), axis=1)
-            aim, safe = (
-                (chance > rng.random((len(kind), 1))).sum(axis=1) for chance in (reach, survival[kind])
-            )
+            aim, safe = (reach > rng.random((len(kind), 1))).sum(axis=1), safe_steps[:, trial]
             steps[:, trial], failed[:, trial] = np.minimum(aim, safe + 1), aim > safe
             history.add(kind, steps[:, trial], failed[:, trial])
         return {self.ladders.unit: steps, self.ladders.failure: failed}
+
+
+def _safe_steps(data: Data, rng: np.random.Generator) -> np.ndarray:
+    """How many steps each trial could take: known if it failed, and otherwise drawn from those left."""
+    safe = data["steps"] - data["failed"]
+    for kind, survival in enumerate(np.cumprod(1 - data["risk_found"][0], axis=0).T):
+        held = (data["kind"] == kind) & (data["failed"] == 0)
+        luck = rng.random(held.sum()) * np.append(1, survival)[safe[held]]
+        safe[held] = np.maximum(safe[held], np.searchsorted(-survival, -luck))
+    return safe

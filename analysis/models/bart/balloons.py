@@ -19,8 +19,8 @@ CONDITIONS = {
     "constant": ["burst_risk", "max_pumps"],
 }
 SERVED: dict[str, tuple[tuple[Any, ...], ...]] = {
-    "paper": tuple((mean,) for mean in designs.PAPER_HAZARD_MEANS),
     "probe": designs.PROBES,
+    "paper": tuple((mean,) for mean in designs.PAPER_HAZARD_MEANS),
     "classic": ((designs.CLASSIC_MAX_PUMPS,),),
 }
 

@@ -1,6 +1,7 @@
 """The BART's models, plots and simulated players."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fnmatch import fnmatch
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, cast
@@ -11,7 +12,7 @@ import pandas as pd
 from analysis.family import Curve, Measure, Statistic
 from analysis.models._choices.climber import Press
 from analysis.models._choices.ladder_family import MEASURES, LadderFamily
-from analysis.models._choices.ladder_statistics import SHARE
+from analysis.models._choices.ladder_statistics import SHARE, over_time
 from analysis.models._choices.ladders import Ladders
 from analysis.models._choices.planner import told_rules, with_and_without_w
 from analysis.models._choices.rule import Rule
@@ -77,26 +78,27 @@ class BartFamily(LadderFamily):
         return {rule.name: rule for rule in _rules(ladders)}
 
     def statistics_of(self, ladders: Ladders, played: pd.DataFrame) -> list[Statistic]:
-        kinds, shared = cast(Balloons, ladders), super().statistics_of(ladders, played)
+        kinds, usual = cast(Balloons, ladders), super().statistics_of(ladders, played)
         if kinds.design != "probe":
-            return shared
-        types = np.array([name.replace("_", " ") for name, *_ in kinds.conditions])
-        steps, sequel = played.steps, pd.Categorical(types)[played.kind]
-        offered = (steps > played.failed) & (kinds.top[played.kind] > 1) | (steps > 1)
-        shares = {"first": steps > 0, "second": (steps > 1).where(offered).astype(float)}
+            return usual
+        # A probe's one or two pumps are better told apart than counted.
         return [
-            *(
-                Statistic(
-                    f"{which}_pump",
-                    f"The {which} pump",
-                    "Type of balloon",
-                    "Share who pump",
-                    went.groupby(np.asarray(sequel)).mean().dropna(),
-                    SHARE,
-                )
-                for which, went in shares.items()
-            ),
-            *shared[1:],
+            *_probe_statistics(kinds, played),
+            *(one for one in usual if one.name != "pumps_distribution"),
+        ]
+
+    def courses(self, ladders: Ladders, played: pd.DataFrame) -> list[Statistic]:
+        kinds = cast(Balloons, ladders)
+        if kinds.design != "paper":
+            return super().courses(ladders, played)
+        # Learners pump one kind more and the other less, which would cancel.
+        return [
+            replace(
+                over_time(ladders, played, self.trial_word, kind),
+                name=f"pumps_over_time_size_{size:g}",
+                title=f"Over time: size {size:g}",
+            )
+            for kind, (size,) in enumerate(kinds.conditions)
         ]
 
     def curves(self, trials: pd.DataFrame, fit: "Fit") -> list[Curve]:
@@ -129,6 +131,26 @@ class BartFamily(LadderFamily):
             {"action": "pump" if go else "bank", "rt": rt} for go, rt in presses[: 1 + step.design.lookahead]
         )
         return first | {"later": queued} if queued else first
+
+
+def _probe_statistics(kinds: Balloons, played: pd.DataFrame) -> list[Statistic]:
+    probes = pd.DataFrame(kinds.conditions, columns=CONDITIONS["probe"])
+    held = played.steps > played.failed
+    tallies = {
+        "met": 1,
+        "first": played.steps > 0,
+        "asked": held & (kinds.top[played.kind] > 1),
+        "second": played.steps > 1,
+    }
+    probes = probes.join(pd.DataFrame(tallies).groupby(played.kind).sum())
+    statistics = []
+    for name, rows in probes.groupby("probe_type"):
+        sums = rows.groupby("probe_gain")[["first", "met"]].sum()
+        words = f"First pump: {name.replace('_', ' ')}", "Points to gain", "Share who pump"
+        statistics.append(Statistic(f"first_pump_{name}", *words, sums["first"] / sums.met, SHARE))
+    sums = probes[probes.asked > 0].groupby("probe_type")[["second", "asked"]].sum()
+    words = "Second pump", "Type of balloon", "Share who pump"
+    return [*statistics, Statistic("second_pump", *words, sums.second / sums.asked, SHARE)]
 
 
 @cache

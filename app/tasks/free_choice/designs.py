@@ -1,4 +1,4 @@
-"""The bandits of the two free-choice designs, for the server and the models alike.
+"""The bandits of the free-choice designs, for the server and the models alike.
 
 Arms `a` and `b` make up the free option. Rewards are in the models' units; participants see ten times that.
 """
@@ -17,6 +17,9 @@ REWARD_SD = 0.2
 Means = tuple[float, float, float]
 EVEN: Means = (0.0, 0.0, 0.0)
 BLOCK_MEANS = (*((1.0, -1.0, fixed) for fixed in (-0.6, -0.6, -0.3, 0.0, 0.3, 0.6, 0.6)), EVEN, EVEN, EVEN)
+# The same gaps, with four blocks lowered by 1. Where one free arm wins and the other loses, someone who
+# learns faster from losses looks like a pessimist. Where nothing wins, they don't.
+LOSS_MEANS = (*((0.0, -2.0, fixed) for fixed in (-1.6, -1.6, -1.3, -1.0)), *BLOCK_MEANS[4:])
 
 # Drawn by static/free_choice/symbols.js. There are three for each block, so none comes back.
 SYMBOLS = (
@@ -54,6 +57,7 @@ class Design:
 
 
 DESIGNS = {
+    "losses": Design(LOSS_MEANS, trials_per_block=15, reward=noisy_reward, shows_both=True),
     "blocks": Design(BLOCK_MEANS, trials_per_block=15, reward=noisy_reward, shows_both=True),
     "paper": Design((EVEN,), trials_per_block=100, reward=coin_reward, shows_both=False),
 }

@@ -16,14 +16,17 @@ the picture on the token.
 Use the **←** and **→** keys, or click.
 """
 
-ABOUT_TOKENS = {
-    "blocks": """\
+STEADY_TOKENS = """\
 ## Learn what the tokens pay
 
 Each token pays about the same every time, give or take a few points. Some win, some lose and some come \
 out even. When you open the box with two tokens you will also see what the other one would have paid, but \
 **only the token you take counts**.
-""",
+"""
+LOSING_ROUNDS = "\nIn some rounds no token wins, and the best you can do is to lose as little as possible.\n"
+ABOUT_TOKENS = {
+    "blocks": STEADY_TOKENS,
+    "losses": STEADY_TOKENS + LOSING_ROUNDS,
     "paper": """\
 ## Wins and losses
 

@@ -25,14 +25,14 @@ OFFERS = {None: ("free", "fixed"), "free": FREE_ARMS, "fixed": ("fixed",)}  # by
 
 
 class FreeChoiceSettings(PointsSettings):
-    design: Literal["blocks", "paper"] = "blocks"
-    """blocks: bandits worth learning about, new in each block. paper: every bandit is a coin toss."""
+    design: Literal["blocks", "losses", "paper"] = "blocks"
+    """blocks: new bandits in each block. losses: as blocks, but in four none wins. paper: coin tosses."""
 
     blocks: int | None = Field(None, ge=1, le=len(SYMBOLS) // len(ARMS))
-    """Leave out for the design's own number: blocks 10, paper 1."""
+    """Leave out for the design's own number: 10, or 1 for paper."""
 
     trials_per_block: int | None = Field(None, ge=1, le=1000)
-    """Leave out for the design's own number: blocks 15, paper 100."""
+    """Leave out for the design's own number: 15, or 100 for paper."""
 
     starting_points: int = Field(300, ge=0, le=100_000)
     """Points given at the start, so that early losses cost something. They count towards the bonus."""
