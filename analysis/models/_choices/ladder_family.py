@@ -129,7 +129,8 @@ class LadderFamily(Family):
     def rates(self, trials: pd.DataFrame, fit: "Fit") -> pd.DataFrame:
         """By kind and rung: the choices `faced`, and how many `went` on and were `expected` to."""
         ladders, played = self._played(trials)
-        if "going" not in fit.latents:  # a user's own model need not predict
+        shape = (len(ladders.rung), np.bincount(played.person).max())
+        if "going" not in fit.latents or fit.latents["going"].shape[1:] != shape:  # a user's own model
             return pd.DataFrame(columns=["kind", "rung", "faced", "went", "expected"])
         faced, went = _choices(ladders, played)
         column = played.groupby("person").cumcount()

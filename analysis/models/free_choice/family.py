@@ -24,6 +24,7 @@ from app.tasks.free_choice.step import FreeChoice
 
 SHARE = 0.05  # A share of choices that is out by less would not change how anyone reads the data.
 STAGES = 5
+FIXED_EDGE = "Fixed arm − free arms' average"
 
 
 class FreeChoiceFamily(Family):
@@ -106,10 +107,10 @@ class FreeChoiceFamily(Family):
         panels = (
             (
                 "Against the fixed arm",
-                "The fixed arm's mean reward",
+                FIXED_EDGE,
                 "Share of free choices",
                 free,
-                trials.mean_fixed.mask(_even(trials)),
+                _fixed_edge(trials),
             ),
             ("By learnt value", "Value of free − fixed, by decile", "Share of free choices", free, tenths),
             (
@@ -137,8 +138,8 @@ class FreeChoiceFamily(Family):
         switched = (trials.free != last.free).groupby((last.reward > 0).where(last.free.notna())).mean()
         shares = {
             "free_by_fixed_arm": (
-                ("Against the fixed arm", "The fixed arm's mean reward", "Share of free choices"),
-                trials.free.groupby(trials.mean_fixed.mask(_even(trials)).round(1)).mean(),
+                ("Against the fixed arm", FIXED_EDGE, "Share of free choices"),
+                trials.free.groupby(_fixed_edge(trials)).mean(),
             ),
             "free_over_time": (
                 ("Free choices over time", "Fifth of the block", "Share of free choices"),
@@ -202,6 +203,11 @@ def _even(trials: pd.DataFrame) -> pd.Series:
     """Where neither option is better. A file that gives no means is taken to be like that throughout."""
     means = trials[[f"mean_{arm}" for arm in ARMS]]
     return ~(means.max(axis=1) > means.min(axis=1))
+
+
+def _fixed_edge(trials: pd.DataFrame) -> pd.Series:
+    """How much more the fixed arm pays than the free arms' average, where the arms are not all alike."""
+    return (trials.mean_fixed - (trials.mean_a + trials.mean_b) / 2).round(1).mask(_even(trials))
 
 
 def _better(trials: pd.DataFrame, took_a: pd.Series) -> pd.Series:

@@ -8,11 +8,14 @@ from scipy.special import expit
 
 from analysis import inference
 from analysis.fitting import fit, load_trials
+from analysis.inference.likelihood import stack
+from analysis.models._choices.parameters import log_chance
 from analysis.models.bart.family import FAMILY
 from analysis.pessimism import chain, solve
 from analysis.recovery import simulate
 from app.errors import WaryError
 from app.tasks.bart.designs import classic_ladder, paper_ladder
+from tests.players import bart as players
 
 PLANNER = {"w": 0.6, "loss_aversion": 0.5, "beta": 2.0, "bias": 0.3, "recoil": 0.4}
 FIXED = PLANNER | {"recoil": 0.0, "odds": 1.0, "size": 1.0}
@@ -120,6 +123,95 @@ def test_people_who_all_stop_at_the_same_pump_do_not_throw_the_approximation():
     result = fit(frame, "bart", "ewmv", max_pumps=19, method="variational")
     assert result.group.query("quantity == 'sd'")["mean"].max() < 5
     assert result.parameters.predicted_adjusted_pumps.tolist() == pytest.approx([3] * 10, abs=0.2)
+
+
+def test_a_probe_by_hand():
+    frame = pd.DataFrame({"probe_type": ["trap", "bonus"], "pumps": [1, 2], "burst": [1, 0], "trial": [1, 2]})
+    frame = frame.assign(participant="p", design="probe", probe_pot=3, probe_gain=5, probe_risk=0.1)
+    trap = 0.9 * (5 + 0.7 * 0.4 * (0.1 - 0.9 * 1.5 * 8)) - 0.1 * 1.5 * 3
+    bonus = 0.9 * (1 + 0.7 * 0.6 * 5) - 0.1 * 1.5 * 3
+    go = 0.02 + 0.96 * expit(2 * np.array([trap, bonus, 5]) + [0.3, -0.1, -0.1])  # The burst brings a recoil.
+    assert chances(load_trials(frame, "bart"), "pessimism", TOLD) == pytest.approx(
+        [go[0], go[1] * go[2]], rel=1e-5
+    )
+
+
+def test_the_risk_is_learnt_from_bursts_and_pumps():
+    def first_pump(risk):
+        second = 1 - risk - risk * 1.5
+        return 2 * (1 - risk) * (1 + 0.6 * second)
+
+    guess = 1 / (1 + 4 * 1.5)
+    expected = [expit(first_pump(guess) + 0.3), expit(0.1 - first_pump((10 * guess + 1) / 11))]
+    assert chances(balloons([(1, 1), (0, 0)], max_pumps=2), "pessimism", RISKS) == pytest.approx(
+        expected, rel=1e-5
+    )
+
+
+def test_sizes_are_learnt_as_by_bayes_rule_and_for_each_kind_apart():
+    endings = {"hazard_mean": [8, 16, 8, 16], "pumps": [9, 12, 0, 0], "burst": [1, 0, 0, 0]}
+    trials = load_trials(
+        pd.DataFrame(endings).assign(participant="p", trial=range(4), design="paper"), "bart"
+    )
+    values = SIZES | {"w": 0.0, "loss_aversion": -1.0, "beta": 1.0, "bias": 0.0, "recoil": 0.0}
+    rule = FAMILY.rules(FAMILY.ladders(trials.frame)[0])["pessimism"]
+    # With nothing to lose and no trust in later gains, a pump is worth its chance of holding.
+    believed = 1 - np.asarray(rule.log_odds(values, trials.people(rule.model)["p"]))
+
+    sizes = np.arange(-10, 40, 0.05)
+    risks = players.paper_risks(sizes)
+    reached = np.cumprod(np.insert(1 - risks[:, :-1], 0, 1, axis=1), axis=1)
+    guess = np.exp(-0.5 * ((sizes - 10.5) / 5) ** 2)
+    for trial, seen in enumerate([1, 1, reached[:, 8] * risks[:, 8], reached[:, 12]]):
+        whole = (guess * seen) @ reached
+        bayes = (guess * seen) @ (reached * risks) / whole
+        assert believed[whole > 1e-3 * whole[0], trial] == pytest.approx(
+            bayes[whole > 1e-3 * whole[0]], abs=0.03
+        )
+
+
+@pytest.mark.parametrize(("design", "values"), [("paper", SIZES), ("probe", TOLD), ("classic", RISKS)])
+def test_slopes_carried_forward_are_those_that_jax_finds(design, values):
+    trials = load_trials(simulate("bart", 1, design=design)[0], "bart")
+    rule = FAMILY.rules(FAMILY.ladders(trials.frame)[0])["pessimism"]
+    [data], rung = trials.people(rule.model).values(), rule.ladders.rung
+
+    def plainly(values):
+        log_odds = rule.log_odds(values, data)
+        stops = (rung == data["steps"]) & data["stopped"]
+        return (
+            (rung < data["steps"]) * log_chance(values, log_odds) + stops * log_chance(values, -log_odds)
+        ).sum()
+
+    ours = jax.grad(lambda values: (rule.model.total or rule.log_likelihood)(values, data).sum())(values)
+    for name, slope in jax.grad(plainly)(values).items():
+        assert float(ours[name]) == pytest.approx(float(slope), rel=1e-3, abs=1e-3)
+
+
+def test_games_are_played_again_on_the_very_same_balloons():
+    trials = balloons([(3, 1), (40, 0), (1, 1)], max_pumps=64)
+    model = trials.model()
+    data = {name: array.repeat(200, axis=0) for name, array in stack(trials.people(model)).items()}
+    games = model.simulate(RISKS | {"bias": 1e4}, data, np.random.default_rng(0))
+    assert games["burst"].all()
+    assert (games["pumps"][:, [0, 2]] == [3, 1]).all()
+    assert games["pumps"][:, 1].min() == 41
+    assert games["pumps"][:, 1].mean() == pytest.approx(52.5, abs=1.5)
+
+
+def test_a_model_of_one_s_own_gets_the_stakes_and_no_blank_plot(tmp_path):
+    def log_likelihood(values, data):
+        worth = (1 - data["risk"]) * data["gain"] - data["risk"] * data["pot"]
+        first = values["keenness"] * worth[0, data["kind"]]
+        return jax.nn.log_sigmoid(jax.numpy.where(data["steps"] > 0, first, -first))
+
+    model = inference.Model(
+        "mine", [inference.Parameter("keenness", "Liking for a good bet")], log_likelihood
+    )
+    result = fit(players.short_sighted(12, 0)[0], "bart", model, method="variational")
+    result.save(tmp_path)
+    assert result.parameters.keenness.median() > 0
+    assert not list(tmp_path.glob("*.png"))
 
 
 def test_no_pessimism_is_w_of_one():

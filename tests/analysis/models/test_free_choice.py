@@ -4,6 +4,7 @@ import pytest
 from scipy.special import expit
 
 from analysis.fitting import fit, load_trials
+from analysis.inference.likelihood import stack
 from analysis.models.free_choice.family import FAMILY
 from analysis.recovery import simulate
 from app.errors import WaryError
@@ -46,6 +47,31 @@ def test_a_short_game_by_hand():
     first, second = chances("pessimism", VALUES)
     assert first == pytest.approx(np.where([1, 1, 0, 0, 1, 0], free, 1 - free), rel=1e-5)
     assert second == pytest.approx([0.5, expit(-2 * 1.0), expit(2 * 1.25)], rel=1e-5)
+
+
+def test_habits_by_hand():
+    # Rates of 1/3 up and 2/3 down move the arms to 1/3 and −2/3, and then the option 2/3 of the way to −5/12.
+    first, _ = chances("pessimism", VALUES | {"loss_learning": 4.0, "perseveration": 0.7, "lapse": 0.1})
+    free = 0.05 + 0.9 * expit(np.array([0, 0.7, 0.7 - 2 * 5 / 18, 0]) + 0.3)
+    assert first[[0, 1, 2, 5]] == pytest.approx(np.where([1, 1, 0, 0], free, 1 - free), rel=1e-5)
+
+
+@pytest.mark.parametrize("design", FAMILY.designs)
+def test_a_game_played_again_is_one_that_the_task_could_have_given(design):
+    frame, truth = simulate("free-choice", 60, design=design)
+    trials = load_trials(frame, "free-choice")
+    values = {name: column.to_numpy() for name, column in truth.items()}
+    responses = trials.model().simulate(
+        values, stack(trials.people(trials.model())), np.random.default_rng(0)
+    )
+    again = load_trials(FAMILY.replayed(trials.frame, responses), "free-choice").frame
+    assert (again.arm != frame.arm).mean() > 0.1
+    assert again.reward_a.notna().eq(again.arm == "a" if design == "paper" else again.free == 1).all()
+    assert (again.reward_a - again.mean_a).std() == pytest.approx(1 if design == "paper" else 0.2, rel=0.1)
+    served_again = FAMILY.simulate("pessimism", design, truth, np.random.default_rng(1))
+    first, replayed, served = (FAMILY.describe(one).free_share for one in (frame, again, served_again))
+    assert replayed.corr(first) == pytest.approx(served.corr(first), abs=0.15)
+    assert replayed.mean() == pytest.approx(served.mean(), abs=3 * (replayed - served).sem())
 
 
 @pytest.mark.parametrize(("name", "fixed"), [("bias-only", {"w": 1.0}), ("w-only", {"bias": 0.0})])

@@ -35,6 +35,14 @@ def test_decisions_become_trials():
     )
 
 
+def test_a_simulated_game_has_a_row_for_each_decision():
+    trials = read([*KEPT_TWO, *CAUGHT, *KEPT_ALL]).frame
+    own = FAMILY.responses(trials, ["tokens", "caught"])
+    assert own["tokens"].tolist() == [[2, 1, 6]]
+    again = FAMILY.replayed(trials, {name: found.astype(int) for name, found in own.items()})
+    assert again.drop(columns="rt").to_numpy().tolist() == trials.drop(columns="rt").to_numpy().tolist()
+
+
 @pytest.mark.parametrize(
     ("decisions", "message"),
     [

@@ -35,6 +35,17 @@ def test_the_blocks_design_has_its_ten_conditions_and_new_symbols_in_each():
     assert len({row[f"symbol_{arm}"] for row in firsts for arm in ARMS}) == 30
 
 
+def test_the_losses_design_has_the_same_gaps_with_four_blocks_in_which_no_arm_wins():
+    def blocks(design):
+        return [[row[f"mean_{arm}"] for arm in ARMS] for row in played(design=design)[::15]]
+
+    def gaps(design):
+        return sorted((abs(a - b), round(fixed - (a + b) / 2, 1)) for a, b, fixed in blocks(design))
+
+    assert gaps("losses") == gaps("blocks")
+    assert sum(max(means) == 0 > min(means) for means in blocks("losses")) == 4
+
+
 def test_rewards_scatter_around_their_means_by_a_fifth():
     rows = played(trials_per_block=100)
     for arm in ARMS:
@@ -50,7 +61,9 @@ def test_paper_bandits_are_fair_coins():
     assert 450 < rewards[1] < 550
 
 
-@pytest.mark.parametrize(("design", "shown_if_free"), [("blocks", {"a", "b"}), ("paper", {"a"})])
+@pytest.mark.parametrize(
+    ("design", "shown_if_free"), [("blocks", {"a", "b"}), ("losses", {"a", "b"}), ("paper", {"a"})]
+)
 def test_only_outcomes_that_were_shown_are_exported(design, shown_if_free):
     for row in played(design=design):
         shown = {arm for arm in ARMS if row[f"reward_{arm}"] is not None}
