@@ -7,7 +7,7 @@ import httpx
 from flask import Flask
 from sqlalchemy import func, select
 
-from app.db.runs import step_of
+from app.db.runs import plans_of, step_of
 from app.db.tables import Run, db
 from app.errors import WaryError
 from app.participant.api import MAX_RECORDS
@@ -52,6 +52,10 @@ def run_of(visitor: Visitor) -> Run:
 
 def play_step(visitor: Visitor, step: AnyStep, player: Player) -> None:
     visitor.post("open").raise_for_status()
+    _upload(visitor, step, player)
+
+
+def _upload(visitor: Visitor, step: AnyStep, player: Player) -> None:
     records = records_of(step, player)
     while batch := list(islice(records, MAX_RECORDS)):
         visitor.post("records", batch).raise_for_status()
@@ -63,7 +67,10 @@ def simulate_run(client: httpx.Client, seed: int, player_for: Callable[[AnyStep]
     visitor = Visitor(client)
     visitor.consent(visitor.consent_form({"simulate": sign("simulate", str(seed))}))
     run = run_of(visitor)
-    while visitor.load_step():
-        step = step_of(run, visitor.link["step"])
-        play_step(visitor, step, player_for(step))
+    # The first page's token and claim hold for the whole run, and later pages would tell a program nothing.
+    visitor.load_step()
+    visitor.post("open").raise_for_status()
+    for index in range(len(plans_of(run))):
+        visitor.link["step"], step = index, step_of(run, index)
+        _upload(visitor, step, player_for(step))
     return visitor.pseudonym
