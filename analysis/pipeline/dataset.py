@@ -20,7 +20,7 @@ from analysis.fitting.people import to_frame
 from analysis.fitting.trials import NobodyLeft, checked_trials, read_task_table, without
 from analysis.inference import Model
 from analysis.models import families, family
-from analysis.pipeline.scales import read_codebook
+from analysis.pipeline.scales import STAND_IN_PREFIX, read_codebook
 from analysis.pipeline.settings import Settings
 from analysis.symptoms import published
 from app.errors import WaryError
@@ -28,8 +28,6 @@ from app.questionnaires.instruments import FACTORS, INSTRUMENTS
 from app.questionnaires.scoring import keyed_items
 from app.steps import FLAGS
 from app.tabular import column_key
-
-STAND_IN_PREFIX = "standin_"
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +147,7 @@ def from_export(folder: Path, settings: Settings) -> Dataset:
     ]
     stand_ins = table.frame[[name for name in table.columns if name.startswith(STAND_IN_PREFIX)]]
     people = to_frame(table, wanted_columns(settings))
-    codebook = read_codebook(export, people.columns)
+    codebook = read_codebook(export)
     dataset = Dataset(
         title=title or folder.resolve().name,
         people=people,

@@ -5,7 +5,6 @@ from functools import partial
 
 import pandas as pd
 
-from analysis.family import label_of
 from analysis.fitting.plots import groups_figure
 from analysis.pipeline.run import Results
 from analysis.report.document import Block, Heading, Picture, Table
@@ -21,9 +20,10 @@ def group_blocks(results: Results) -> Iterator[Block]:
             caption = f"Medians with 95% intervals, with the covariates held equal. People: {sizes}."
             draw = partial(groups_figure, "", groups.levels.assign(covariate=name), task.measures)
             yield Picture(f"{key}_medians", "Each group's median", caption, draw, groups.levels)
-            rows = list(groups.effects.itertuples())
+            effects = groups.effects[groups.effects.parameter.isin(task.measures)]
+            rows = list(effects.itertuples())
             shown = {
-                "Measure": [label_of(row.parameter, task.measures) for row in rows],
+                "Measure": [task.measures[row.parameter].label for row in rows],
                 "Groups": [label(results, row.covariate) for row in rows],
                 "Difference in SDs [95% interval]": [interval(row.mean, row.low, row.high) for row in rows],
             }
@@ -32,6 +32,7 @@ def group_blocks(results: Results) -> Iterator[Block]:
                 f"{key}_differences",
                 "Differences between groups",
                 pd.DataFrame(shown),
-                groups.effects,
+                effects,
                 caption,
+                folded=len(rows) > 16,
             )

@@ -53,6 +53,24 @@ def rainclouds(name: str, title: str, columns: Mapping[str, pd.Series], data: pd
     return Picture(name, title, caption, partial(drawings.rainclouds, columns), data.reset_index())
 
 
+def consistency_blocks(results: Results) -> Iterator[Block]:
+    table = pd.DataFrame(
+        [
+            (name, items.shape[1], consistency(results, items))
+            for name, items in results.dataset.scales.items()
+        ],
+        columns=["scale", "items", "alpha"],
+    ).dropna()
+    if len(table):
+        shown = {
+            "Scale": [label(results, name) for name in table.scale],
+            "Items": table["items"].tolist(),
+            "α": list(map(number, table.alpha)),
+        }
+        caption = "Cronbach's alpha, among those who answered every item of the scale."
+        yield Table("consistency", "Internal consistency", pd.DataFrame(shown), table, caption)
+
+
 def sample_blocks(results: Results) -> Iterator[Block]:
     dataset, people = results.dataset, results.people
     steps = flow(results)
@@ -79,24 +97,20 @@ def sample_blocks(results: Results) -> Iterator[Block]:
 
     symptoms = [*published.MAIN_SYMPTOMS, *results.settings.symptoms]
     named = dict.fromkeys(["age", *symptoms, *published.MEANS])
-    named |= dict.fromkeys(dataset.scales)
     numbers = people.filter(named).select_dtypes("number").dropna(axis=1, how="all")
     if numbers.empty:
         return
     table = describe(numbers).assign(published_mean=lambda rows: rows.measure.map(published.MEANS))
-    table["alpha"] = table.measure.map(
-        {name: consistency(results, items) for name, items in dataset.scales.items()}
-    )
     shown = {
         "Measure": [upper_first(label(results, name)) for name in table.measure],
         "n": [number(n, 0) for n in table.n],
         "Mean": table["mean"].map(number),
         "SD": table.sd.map(number),
         "Range": [span(row.min, row.max) for row in table.itertuples()],
-        "α": table.alpha.map(number),
         "Wise & Dolan's mean": [number(mean, 1) for mean in table.published_mean],
     }
     yield Table("sample", "The people kept", pd.DataFrame(shown), table)
+    yield from consistency_blocks(results)
     if not (scores := numbers.filter(symptoms)).empty:
         yield rainclouds(
             "symptoms", "Symptom scores", {label(results, name): scores[name] for name in scores}, scores

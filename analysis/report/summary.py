@@ -30,6 +30,7 @@ from analysis.symptoms.published import FOLLOW_UP, MAIN
 from analysis.symptoms.regression import LEVEL
 
 MOST_FINDINGS = 8
+ALIKE = 0.7  # r between two models' estimates of one measure
 TOO_WIDE_TO_SIZE = 0.6  # In a small sample, whatever passes looks large.
 
 
@@ -143,6 +144,9 @@ def replication_verdict(results: Results, replication: Replication) -> str:
         text += f"contradicts none of the {count(len(effects), 'test')}."
     else:
         text += "is given beside this one."
+    if len(unlike := replication.measures[replication.measures.r < ALIKE]):
+        names = joined(lower_first(results.measures[name].label) for name in unlike.measure)
+        text += f" It ranks people differently on {names} (r{GLUE}at most {number(unlike.r.max())})."
     return text + " That model fails its predictive checks here." * bool(result.diagnostics["misfit"])
 
 

@@ -18,6 +18,7 @@ from analysis.report.effects import MARK, effects_table, forest, labelled
 from analysis.report.sample import describe, rainclouds
 from analysis.report.summary import comparison_verdict, pls_verdict
 from analysis.report.words import (
+    GLUE,
     METHOD_NAMES,
     interval,
     joined,
@@ -103,7 +104,7 @@ def behaviour_blocks(task: Task, result: Result) -> Iterator[Block]:
                     row.claim,
                     row.quantity,
                     interval(row.mean, row.low, row.high),
-                    f"{row.people:,} of {len(result.parameters):,}",
+                    f"{row.people:,}{GLUE}of{GLUE}{len(result.parameters):,}",
                     "yes" if row.low > 0 else "no evidence",
                 )
                 for row in checks.itertuples()

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from analysis.pipeline.dataset import STAND_IN_PREFIX
 from analysis.pipeline.run import Results
+from analysis.pipeline.scales import STAND_IN_PREFIX
 from analysis.symptoms import published
 from analysis.symptoms.formulas import NUMERIC_FUNCTIONS, split_call
 

@@ -82,7 +82,7 @@ def test_a_studys_own_scale_has_its_title_and_its_consistency(tmp_path, write_ex
     keys = tuple(Key(f"sleep_{n}", (f"sleep_{n}",), 1, 4, reversed=n == 1) for n in range(4))
     column = Scale(f"{prefix}sleep", "Sleep quality: total", keys).column()
     write_codebook(tmp_path, {"data/description-participants_data.csv": [column]}, wording=False)
-    codebook = read_codebook(Export(tmp_path), [column.name])
+    codebook = read_codebook(Export(tmp_path))
     assert codebook.labels[column.name] == "Sleep quality"
     # Four items that correlate .5, by the Spearman–Brown formula
     assert cronbach_alpha(codebook.items[column.name]) == pytest.approx(0.8, abs=0.02)
