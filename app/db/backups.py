@@ -96,4 +96,6 @@ def remove_people(backup: Path, pseudonyms: Collection[str]) -> None:
                 file.exec_driver_sql("PRAGMA user_version=0")
     except exc.DatabaseError as error:
         if backup.exists():  # old backups are pruned at any time
-            raise WaryError(f"{error.orig}. If it is not a whole backup of Wary's, delete it") from None
+            raise WaryError(
+                f"can't be cleared ({error.orig}). Delete it if it is not a whole backup"
+            ) from None

@@ -86,7 +86,6 @@ def _note(problems: list[str]) -> None:
     if not problems:
         (study_folder() / PROBLEMS_FILE).unlink(missing_ok=True)
     elif problems != pending().problems:
-        current_app.logger.error("An erasure is unfinished. %s", "; ".join(problems))
         (study_folder() / PROBLEMS_FILE).write_text("\n".join(problems), "utf-8")
 
 

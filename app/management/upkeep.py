@@ -24,7 +24,8 @@ def _keep_up(app: Flask) -> None:
         try:
             with app.app_context():
                 if is_in_place():
-                    remnants.clear(wait=False)
+                    for problem in remnants.clear(wait=False):
+                        app.logger.error("An erasure is unfinished. %s", problem)
                     edits.store_edit()
         except Exception:
             app.logger.exception("Upkeep failed, and will be tried again")

@@ -22,7 +22,7 @@ def refuse_if_moved() -> Response | None:
 
 @blueprint.after_app_request
 def withhold_if_moved(response: Response) -> Response:
-    return refuse_if_moved() or response
+    return response if response.status_code == 503 else refuse_if_moved() or response
 
 
 @blueprint.get("/health")
