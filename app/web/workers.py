@@ -5,6 +5,7 @@ import os
 import resource
 import socket
 import struct
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -55,6 +56,8 @@ class Server(BaseApplication):
     ) -> None:
         for timeout in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):  # accepted connections inherit them
             listener.setsockopt(socket.SOL_SOCKET, timeout, struct.pack("ll", STALLED_SECONDS, 0))
+        if sys.platform == "linux":  # or a silent new connection would hold a thread for five seconds
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, IDLE_SECONDS)
         self._app = app
         connections = min(CONNECTIONS, _raise_file_limit() * 3 // 4)
         self._settings = {

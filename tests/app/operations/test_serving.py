@@ -10,6 +10,7 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from pathlib import Path
 
 import httpx
 import pytest
@@ -61,6 +62,19 @@ def test_stalled_clients_hold_up_nobody(running):
         # It would give up before the server gives up on them.
         visitor = finish(app, join(app, prolific("brisk"), client_for(server.url, timeout=25)))
     assert "C0MPLETE" in visitor.client.get(f"run/{visitor.pseudonym}/finish").text
+
+
+def test_silent_connections_take_no_thread(running):
+    def threads():
+        return sum(len(list(Path(f"/proc/{worker}/task").iterdir())) for worker in running[1].workers())
+
+    running[1].client().get("health").raise_for_status()
+    before = threads()
+    with ExitStack() as lines:
+        for _ in range(600):
+            lines.enter_context(socket.create_connection(("127.0.0.1", running[1].port)))
+        running[1].client().get("health").raise_for_status()
+        assert threads() < before + 10
 
 
 @pytest.mark.parametrize("path", ["api/records", "consent", "console/sign-in"])
