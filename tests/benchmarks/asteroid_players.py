@@ -57,7 +57,7 @@ def recovery(cohorts, method, *kinds):
                     flush=True,
                 )
     table = pd.DataFrame(rows).groupby(["kind", "model"], sort=False)
-    print(table.mean().round(2).join(table.overstated.max().round(2), rsuffix="_most").to_string())
+    print(table.mean().assign(most_overstated=table.overstated.max()).round(2).to_string())
 
 
 def findings(cohorts, method):
