@@ -1,9 +1,11 @@
 """Hierarchical Bayesian fitting and model comparison, for any task. See docs/inference.md."""
 
 from analysis.inference.comparison import Accuracy, compare
-from analysis.inference.fitting import METHODS, NotConvergedError, fit
+from analysis.inference.diagnostics import Diagnostics
+from analysis.inference.fitting import METHODS, NotConvergedError, fit, fit_visits
 from analysis.inference.model import Data, Model, Parameter, Values
-from analysis.inference.result import Diagnostics, Fit
+from analysis.inference.result import Fit
+from analysis.inference.visits_result import VisitsFit
 
 __all__ = [
     "METHODS",
@@ -15,6 +17,8 @@ __all__ = [
     "NotConvergedError",
     "Parameter",
     "Values",
+    "VisitsFit",
     "compare",
     "fit",
+    "fit_visits",
 ]

@@ -77,6 +77,7 @@ def standardised_slopes(outcomes: np.ndarray, terms: np.ndarray, rng: np.random.
 
     The slopes among these people differ by chance from the population's, so each draw adds that error.
     """
+    terms = terms - terms.mean(axis=1, keepdims=True)
     count, inverse = terms.shape[1], np.linalg.inv(terms @ terms.T)
     sd = outcomes.std(axis=-1, keepdims=True, dtype=float)
     products = outcomes @ terms.T / np.where(sd > 0, sd, np.nan)
@@ -88,6 +89,11 @@ def standardised_slopes(outcomes: np.ndarray, terms: np.ndarray, rng: np.random.
 
 
 def standardised(slopes: np.ndarray, variance_left: np.ndarray, terms: np.ndarray) -> np.ndarray:
-    """Slopes (…, term) in units of the outcome's whole SD: what the terms explain, and what they leave."""
-    explained = (slopes @ (terms @ terms.T / terms.shape[1]) * slopes).sum(axis=-1)
-    return slopes / np.sqrt(variance_left + explained)[..., None]
+    """Slopes (…, term) in units of the outcome's whole SD."""
+    return slopes / whole_sd(slopes, variance_left, terms)[..., None]
+
+
+def whole_sd(slopes: np.ndarray, variance_left: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    """An outcome's SD: what the terms explain, and what they leave."""
+    centred = terms - terms.mean(axis=1, keepdims=True)
+    return np.sqrt(variance_left + (slopes @ (centred @ centred.T / terms.shape[1]) * slopes).sum(axis=-1))

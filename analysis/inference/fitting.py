@@ -1,43 +1,61 @@
-"""The engine's entry point."""
+"""The engine's entry points."""
 
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from analysis.inference import mcmc
+from analysis.inference.convergence import TARGET_ESS, limits
 from analysis.inference.covariates import encode
-from analysis.inference.likelihood import CHAINS, Likelihood, stack
+from analysis.inference.diagnostics import Run
+from analysis.inference.likelihood import Likelihood, Target, stack
+from analysis.inference.mcmc import starts
+from analysis.inference.mcmc.adaptation import AdaptiveSampler
+from analysis.inference.mcmc.run import HOPELESS_RHAT, MIN_SWEEPS, Chains, samples
 from analysis.inference.model import Data, Model
-from analysis.inference.population import Group, Population
+from analysis.inference.model_checks import check_model
+from analysis.inference.population import Population
 from analysis.inference.result import Fit
-from analysis.inference.sampler import Sampler
-from analysis.inference.search import search
-from analysis.inference.variational import approximate, corrected_draws
-from analysis.inference.whitening import Sites
+from analysis.inference.sample import Sample
+from analysis.inference.variational.approximation import Approximation, corrected_draws
+from analysis.inference.variational.natural_gradient import approximate
+from analysis.inference.visits import VisitsPopulation, join_visits
+from analysis.inference.visits_result import VisitsFit
 from app.errors import WaryError
 
-METHODS = ("mcmc", "variational")
+METHODS = ("mcmc", "variational", "nuts")
 MAX_TARGET_ESS = 1500  # The draws that are kept could not show much more.
+MAX_SWEEPS = 30_000
+
+Progress = Callable[[str, float], None]
+Found = TypeVar("Found", Fit, VisitsFit)
 
 
 class NotConvergedError(WaryError):
-    """A fit stopped at its cap. `fit` is there to diagnose it, not to report."""
+    """A fit gave up. `fit` is there to diagnose it, not to report."""
 
-    def __init__(self, unfinished: Fit, target_ess: float) -> None:
-        self.fit, found = unfinished, unfinished.diagnostics
+    def __init__(self, unfinished: Fit | VisitsFit) -> None:
+        self.fit: Any = unfinished
+        found = unfinished.diagnostics
         cause = f"The variational fit was still moving after {found.sweeps:,} steps; try the method mcmc."
-        if found.method == "mcmc":
+        if found.max_group_rhat is not None:
+            group, person = limits(unfinished.run.target_ess)
             cause = (
-                f"After {found.sweeps:,} sweeps the smallest effective sample size is {found.min_ess:.0f}, "
-                f"for {found.slowest} ({target_ess:g} is needed). The largest R-hat is {found.max_rhat:.3f} "
-                f"for the group ({mcmc.MAX_GROUP_RHAT} is allowed) and {found.max_person_rhat:.3f} for a "
-                f"person ({mcmc.MAX_PERSON_RHAT}). Look for people who did not do the task, try a simpler "
-                "model, or allow more sweeps."
+                f"After {found.sweeps:,} sweeps the slowest quantity is {found.slowest}. The smallest "
+                f"effective sample size is {found.min_ess:.0f} ({group.ess:g} is needed), and "
+                f"{found.min_tail_ess:.0f} in a tail. The largest R-hat is {found.max_group_rhat:.3f} for "
+                f"the group ({group.rhat:g} is allowed) and {found.max_person_rhat:.3f} for a person "
+                f"({person.rhat:g}). "
+            ) + (
+                "The chains disagree, so the data may support two different answers. Try a model or "
+                "bounds that leave only one."
+                if found.max_group_rhat > HOPELESS_RHAT
+                else "Look for people who did not do the task, try a simpler model, or allow more sweeps."
             )
         super().__init__(f"The fit of {unfinished.model.name} did not converge. {cause}")
 
@@ -49,91 +67,125 @@ def fit(
     method: str = "mcmc",
     seed: int = 0,
     covariates: pd.DataFrame | None = None,
-    progress: Callable[[str, float], None] | None = None,
-    target_ess: float = 400,
-    max_sweeps: int = 30_000,
+    progress: Progress | None = None,
+    target_ess: float = TARGET_ESS,
+    max_sweeps: int = MAX_SWEEPS,
     start: Fit | None = None,
 ) -> Fit:
     """Fit `model` to everyone in `people` at once, or raise `NotConvergedError`.
 
     `covariates`, indexed by participant, shift the population mean of every personal parameter. `progress`
     is called with the name of a stage and the fraction of it that is done. `start` is an earlier fit of this
-    model to the same data, or to more people, and saves time.
+    model to the same data, or to more people: if both are by MCMC, its chains carry on.
     """
-    if method not in METHODS:
-        raise WaryError(f"There is no method {method!r}. Choose {' or '.join(METHODS)}.")
-    if not 0 < target_ess <= MAX_TARGET_ESS or max_sweeps < mcmc.MIN_DRAWS or seed < 0:
-        raise WaryError(
-            f"The target effective sample size must be between 1 and {MAX_TARGET_ESS}, the cap on sweeps at "
-            f"least {mcmc.MIN_DRAWS}, and the seed not negative."
-        )
-    started, participants, rng = time.perf_counter(), list(people), np.random.default_rng(seed)
-    report = progress or (lambda stage, fraction: None)
-    likelihood = Likelihood(model, stack(people))
+    fitting = _Fitting(method, seed, progress or _silent, target_ess, max_sweeps)
+    participants, likelihood = list(people), Likelihood(model, stack(people))
     encoded = encode(covariates, participants)
     population = Population(model, encoded.terms)
-    report("Approximating", 0)
-    _check_typical_values(likelihood, population, participants)
-    if model.total is not None:
-        _check_total(likelihood, population, participants)
+    check_model(likelihood, participants)
+    resumed = None if start is None else _resumed(start, model, participants, population)
+    build = partial(Fit, participants, encoded, likelihood, population)
+    return fitting.run(build, likelihood, population, resumed)
 
-    # Wild proposals overflow, and are then rejected. BLAS threads would only spin beside matrices this small.
-    with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
-        first = (
-            _resumed(start, model, participants, population) if start else search(likelihood, population, rng)
-        )
-        approximation = approximate(likelihood, population, first, rng, partial(report, "Approximating"))
-        if method == "variational":
-            group, personal = corrected_draws(approximation, likelihood, population, rng)
-            sample = mcmc.Sample(group, personal, approximation.steps, approximation.settled)
+
+def fit_visits(
+    model: Model,
+    visits: Mapping[str, Mapping[str, Data]],
+    *,
+    method: str = "mcmc",
+    seed: int = 0,
+    covariates: pd.DataFrame | None = None,
+    progress: Progress | None = None,
+    target_ess: float = TARGET_ESS,
+    max_sweeps: int = MAX_SWEEPS,
+) -> VisitsFit:
+    """As `fit`, for the people of several visits, in which each person's parameters are correlated."""
+    fitting = _Fitting(method, seed, progress or _silent, target_ess, max_sweeps)
+    if method == "nuts":
+        raise WaryError("The method nuts fits one visit at a time. Fit several together by mcmc.")
+    participants = list(dict.fromkeys(person for people in visits.values() for person in people))
+    likelihood, sessions = join_visits(model, visits, participants)
+    encoded = encode(covariates, participants)
+    population = VisitsPopulation(model, encoded.terms, len(visits))
+    check_model(likelihood.sessions, sessions)
+    build = partial(VisitsFit, list(visits), participants, encoded, likelihood, population)
+    return fitting.run(build, likelihood, population)
+
+
+def _silent(stage: str, fraction: float) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class _Fitting:
+    method: str
+    seed: int
+    progress: Progress
+    target_ess: float
+    max_sweeps: int
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise WaryError(f"There is no method {self.method!r}. Choose from: {', '.join(METHODS)}.")
+        if not 0 < self.target_ess <= MAX_TARGET_ESS or self.max_sweeps < MIN_SWEEPS or self.seed < 0:
+            raise WaryError(
+                f"The target effective sample size must be between 1 and {MAX_TARGET_ESS}, the cap on sweeps "
+                f"at least {MIN_SWEEPS}, and the seed not negative."
+            )
+
+    def run(
+        self,
+        build: Callable[[Sample, Run], Found],
+        likelihood: Target,
+        population: Population,
+        start: starts.Start | None = None,
+    ) -> Found:
+        """The sampler watches parameters. Only a whole fit can tell whether derived measures have settled."""
+        started = time.perf_counter()
+        # Wild proposals overflow, and are then rejected. BLAS threads would only spin beside small matrices.
+        with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
+            for sample, guide, used in self._samples(likelihood, population, start):
+                seconds = time.perf_counter() - started
+                found = build(sample, Run(self.method, self.seed, seconds, self.target_ess, guide, used))
+                if found.diagnostics.converged:
+                    break
+        self.progress("Sampling" if found.run.has_chains else "Approximating", 1)
+        if not found.diagnostics.converged:
+            raise NotConvergedError(found)
+        return found
+
+    def _samples(
+        self, likelihood: Target, population: Population, start: starts.Start | None
+    ) -> Iterator[tuple[Sample, Approximation, starts.Start | None]]:
+        rng, approximating = np.random.default_rng(self.seed), partial(self.progress, "Approximating")
+        approximating(0)
+        if self.method == "variational":
+            guide = approximate(likelihood, population, population.centre.vector(), rng, approximating)
+            yield Sample(*corrected_draws(guide, likelihood, rng), guide.steps), guide, None
+            return
+
+        start = start or starts.search(rng, likelihood, population, approximating)
+        chains: Chains
+        if self.method == "nuts":
+            from analysis.inference.mcmc.nuts import Nuts  # NumPyro is slow to import.
+
+            assert isinstance(likelihood, Likelihood)
+            chains = Nuts(rng, likelihood, start)
         else:
-            sampler = Sampler(likelihood, population, approximation, rng)
-            sample = mcmc.sample(sampler, target_ess, max_sweeps, report)
-    report("Sampling" if method == "mcmc" else "Approximating", 1)
-
-    seconds = time.perf_counter() - started
-    result = Fit(participants, encoded, method, seed, seconds, likelihood, population, approximation, sample)
-    if not sample.converged:
-        raise NotConvergedError(result, target_ess)
-    return result
+            chains = AdaptiveSampler(rng, likelihood, start)
+        chains.warm_up(partial(self.progress, "Warming up"))
+        for sample in samples(chains, self.target_ess, self.max_sweeps, partial(self.progress, "Sampling")):
+            yield sample, chains.guide, start
 
 
 def _resumed(
     start: Fit, model: Model, participants: list[str], population: Population
-) -> tuple[Sites, Group]:
-    """What an earlier fit learned about these people's likelihoods, which no covariate changes."""
+) -> starts.Start | None:
     if start.model.parameters != model.parameters:
         raise WaryError(f"A fit of {model.name} can't start from one with other parameters or priors.")
     rows = pd.Index(start.participants).get_indexer(participants)
     if (rows < 0).any():
         raise WaryError(f"Participant {participants[rows.argmin()]} is not in the fit to start from.")
-    sites, group = start.approximation.sites, start.population.split(start.approximation.group)
-    coefficients = np.pad(group.coefficients[:, :1], ((0, 0), (0, len(population.design) - 1)))
-    return Sites(sites.precision[..., rows], sites.shift[:, rows]), group._replace(coefficients=coefficients)
-
-
-def _check_typical_values(likelihood: Likelihood, population: Population, participants: list[str]) -> None:
-    personal = population.centre.coefficients @ population.design
-    totals = likelihood(*(np.stack([part] * CHAINS) for part in (personal, population.centre.shared)))[0][0]
-    if np.isinf(totals).any():
-        raise WaryError(
-            f"Model {likelihood.model.name} has no finite log-likelihood and gradient for participant "
-            f"{participants[totals.argmin()]} at its parameters' typical values. Check that person's "
-            "data, and that the model stays finite where `observed` is False."
-        )
-
-
-def _check_total(likelihood: Likelihood, population: Population, participants: list[str]) -> None:
-    """A model made from another, or data that were masked afterwards, may have left `total` behind."""
-    model, centre, rng = likelihood.model, population.centre, np.random.default_rng(0)
-    # Away from the typical values, at which a new parameter often does nothing.
-    personal = centre.coefficients @ population.design
-    personal = rng.normal(personal, population.spread[:, None] / 4, (CHAINS, *personal.shape))
-    shared = rng.normal(centre.shared, population.scale.shared / 4, (CHAINS, len(centre.shared)))
-    sums = Likelihood(replace(model, total=None), likelihood.data).totals(personal, shared)
-    agrees = np.isclose(likelihood.totals(personal, shared), sums, rtol=1e-4, atol=1e-2).all(axis=0)
-    if not agrees.all():
-        raise WaryError(
-            f"Model {model.name}: `total` is not the sum of the observed log-likelihoods for participant "
-            f"{participants[agrees.argmin()]}. Correct it, or set it to None."
-        )
+    if start.run.start is None or start.run.guide.population is not start.population:
+        return None
+    return starts.resume(start.sample, start.run.guide, start.run.start, rows, population)

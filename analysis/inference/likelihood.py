@@ -5,8 +5,8 @@ Parameters arrive here on the unbounded scale, the personal ones first and then 
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
-from typing import Any
+from functools import cached_property, lru_cache, partial
+from typing import Any, Protocol
 
 import jax
 import jax.numpy as jnp
@@ -19,6 +19,7 @@ from app.errors import WaryError
 CHAINS = 4
 DITHER = 1e-4
 LANES = 64  # People evaluated side by side: enough to fill vector registers, few enough to stay in cache.
+BLOCKS = 8  # Room in one call. It is fixed, so that one compilation serves any number of people.
 
 
 def stack(people: Mapping[str, Data]) -> dict[str, np.ndarray]:
@@ -71,31 +72,49 @@ def _pointwise(function: Callable, parameters: tuple[Parameter, ...], free: Any,
     return jnp.where(data["observed"], terms, 0).ravel()
 
 
+def _summed(
+    function: Callable, total: Callable | None, parameters: tuple[Parameter, ...], free: Any, data: Data
+) -> Any:
+    def parts(free: Any, data: Data) -> Any:
+        if total is None:
+            return _pointwise(function, parameters, free, data)
+        return jnp.ravel(total(_named(parameters, free), data))
+
+    found = jax.vmap(parts, -1, -1)(free, data)
+    # XLA makes much better code for a product with ones than for a sum down the first axis.
+    return jnp.ones(len(found), free.dtype) @ found
+
+
+def summed(model: Model, free: Any, data: Data) -> Any:
+    """Each person's log-likelihood, in JAX. People are along the last axis of every array."""
+    return _summed(model.log_likelihood, model.total, model.personal + model.shared, free, data)
+
+
+def _over_blocks(function: Callable, rows: int) -> Callable:
+    def kernel(used: Any, free: Any, data: Data) -> Any:
+        def block(index: Any, found: Any) -> Any:
+            return found.at[index].set(function(*jax.tree.map(lambda blocks: blocks[index], (free, data))))
+
+        return jax.lax.fori_loop(0, used, block, jnp.zeros((BLOCKS, rows, LANES), free.dtype))
+
+    return compile_kernel(kernel)
+
+
 @lru_cache(maxsize=64)
 def _kernels(
     function: Callable, total: Callable | None, parameters: tuple[Parameter, ...]
 ) -> tuple[Callable, Callable, Callable]:
     """Compiled functions for blocks of people (totals; totals and gradients), and for one person's terms."""
+    totals = partial(_summed, function, total, parameters)
 
-    def terms(free: Any, data: Data) -> Any:
-        return _pointwise(function, parameters, free, data)
-
-    def parts(free: Any, data: Data) -> Any:
-        return terms(free, data) if total is None else jnp.ravel(total(_named(parameters, free), data))
-
-    def summed(free: Any, data: Data) -> Any:
-        found = jax.vmap(parts, -1, -1)(free, data)
-        # XLA makes much better code for a product with ones than for a sum down the first axis.
-        return jnp.ones(len(found), free.dtype) @ found
-
-    def block(inputs: tuple[Any, Data]) -> Any:
-        totals, pull_back = jax.vjp(lambda free: summed(free, inputs[1]), inputs[0])
-        return jnp.concatenate([totals[None], *pull_back(jnp.ones_like(totals))])
+    def with_gradients(free: Any, data: Data) -> Any:
+        found, pull_back = jax.vjp(lambda free: totals(free, data), free)
+        return jnp.concatenate([found[None], *pull_back(jnp.ones_like(found))])
 
     return (
-        compile_kernel(lambda free, data: jax.lax.map(lambda inputs: summed(*inputs)[None], (free, data))),
-        compile_kernel(lambda free, data: jax.lax.map(block, (free, data))),
-        compile_kernel(jax.vmap(terms, (-1, None), -1)),
+        _over_blocks(totals, 1),
+        _over_blocks(with_gradients, 1 + len(parameters)),
+        compile_kernel(jax.vmap(partial(_pointwise, function, parameters), (-1, None), -1)),
     )
 
 
@@ -111,6 +130,18 @@ def _derived_kernel(function: Callable, parameters: tuple[Parameter, ...]) -> Ca
     return compile_kernel(derive)
 
 
+class Target(Protocol):
+    """What the samplers need of a likelihood."""
+
+    count: int
+
+    def __call__(self, personal: np.ndarray, shared: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
+
+    def totals(self, personal: np.ndarray, shared: np.ndarray) -> np.ndarray: ...
+
+    def of(self, people: np.ndarray) -> "Target": ...
+
+
 class Likelihood:
     """Evaluates a model for every person in every chain at once."""
 
@@ -123,18 +154,24 @@ class Likelihood:
         # A float32 term that depends on shared parameters alone has the same rounding error in every trial of
         # every person, and those add up. Offsets far below any posterior SD make them cancel instead.
         scales = np.array([parameter.uncertainty for parameter in model.shared])
-        self._dither = DITHER * scales[:, None, None] * (2 * (np.arange(self.count) + 0.5) / self.count - 1)
+        self.dither = DITHER * scales[:, None, None] * (2 * (np.arange(self.count) + 0.5) / self.count - 1)
         blocks = math.ceil(CHAINS * self.count / LANES)
-        per_core = math.ceil(blocks / CORES)
-        # Which (chain, person) each lane holds, as (core, block, lane). Spare lanes repeat the first ones.
-        self._lanes = np.resize(
-            np.arange(CHAINS * self.count), (math.ceil(blocks / per_core), per_core, LANES)
-        )
-        self._shares = [
+        # As many calls for each core, unless they would be too short to be worth handing over.
+        calls = min(math.ceil(blocks / BLOCKS / CORES) * CORES, math.ceil(2 * blocks / BLOCKS))
+        self._calls = np.array_split(np.arange(blocks), calls)
+
+    @cached_property
+    def _shares(self) -> list[Data]:
+        """Each call's data, as (block, …, lane). Lanes run through the people once for each chain."""
+        people = [(LANES * blocks[0] + np.arange(BLOCKS * LANES)) % self.count for blocks in self._calls]
+        return [
             jax.device_put(
-                {name: np.moveaxis(values[lanes % self.count], 1, -1) for name, values in data.items()}
+                {
+                    name: np.moveaxis(values[lanes.reshape(BLOCKS, LANES)], 1, -1)
+                    for name, values in self.data.items()
+                }
             )
-            for lanes in self._lanes
+            for lanes in people
         ]
 
     def __call__(self, personal: np.ndarray, shared: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -151,15 +188,18 @@ class Likelihood:
         return self._evaluate(self._totals, personal, shared)[0]
 
     def _evaluate(self, kernel: Callable, personal: np.ndarray, shared: np.ndarray) -> np.ndarray:
-        free = np.empty((len(self._parameters), CHAINS, self.count), np.float32)
-        free[: personal.shape[1]] = personal.swapaxes(0, 1)
-        free[personal.shape[1] :] = shared.T[..., None] + self._dither
-        inputs = np.moveaxis(free.reshape(len(free), -1)[:, self._lanes], 0, 2)
-        shares = in_parallel(
-            lambda core: np.asarray(kernel(inputs[core], self._shares[core])), range(len(inputs))
-        )
-        found = np.concatenate(shares).swapaxes(0, 1).reshape(-1, self._lanes.size)[:, : CHAINS * self.count]
-        found = found.reshape(-1, CHAINS, self.count).astype(float)
+        (_, size, count), shares = personal.shape, self._shares
+        lanes = np.zeros((len(self._parameters), self._calls[-1][0] + BLOCKS, LANES), np.float32)
+        free = lanes.reshape(len(lanes), -1)[:, : CHAINS * count].reshape(-1, CHAINS, count)
+        free[:size], free[size:] = personal.swapaxes(0, 1), shared.T[..., None] + self.dither
+
+        def call(index: int) -> np.ndarray:
+            first, used = self._calls[index][0], len(self._calls[index])
+            inputs = lanes[:, first : first + BLOCKS].swapaxes(0, 1).copy()
+            return np.asarray(kernel(used, inputs, shares[index]))[:used].swapaxes(0, 1)
+
+        found = np.concatenate(in_parallel(call, range(len(shares))), axis=1, dtype=float)
+        found = found.reshape(len(found), -1)[:, : CHAINS * count].reshape(-1, CHAINS, count)
         if not (finite := np.isfinite(found).all(axis=0)).all():
             found[0, ~finite], found[1:, ~finite] = -np.inf, 0
         return found
@@ -167,7 +207,7 @@ class Likelihood:
     def of(self, people: np.ndarray) -> "Likelihood":
         """The same likelihood for the people at these positions, who may repeat."""
         chosen = Likelihood(self.model, {name: values[people] for name, values in self.data.items()})
-        chosen._dither = self._dither[..., people]
+        chosen.dither = self.dither[..., people]
         return chosen
 
     def terms(self, person: int, draws: np.ndarray) -> np.ndarray:

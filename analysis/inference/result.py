@@ -1,6 +1,7 @@
 """A finished fit, as tables and ArviZ-readable draws."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,34 +11,16 @@ import pandas as pd
 import xarray as xr
 
 from analysis.inference.comparison import Accuracy, pointwise_accuracy
-from analysis.inference.convergence import ess_and_rhat, evenly_spaced
+from analysis.inference.convergence import Mixing, evenly_spaced, mixing
 from analysis.inference.covariates import Covariates, standardised, standardised_slopes
+from analysis.inference.diagnostics import CHECKS, SUMMARY, Diagnostics, Run, diagnose, group_table, summary
 from analysis.inference.likelihood import CHAINS, Likelihood
-from analysis.inference.mcmc import MIN_DRAWS, Sample
 from analysis.inference.model import Model
 from analysis.inference.population import Group, Population
 from analysis.inference.runtime import in_parallel
-from analysis.inference.variational import Approximation
+from analysis.inference.sample import Sample
 
-INTERVAL = (0.025, 0.975)
-SUMMARY = ["mean", "sd", "low", "high"]
-
-
-@dataclass(frozen=True)
-class Diagnostics:
-    """Whether a fit can be trusted. A variational fit has no effective sample sizes or R-hats."""
-
-    method: str
-    converged: bool
-    min_ess: float | None
-    max_rhat: float | None
-    max_person_rhat: float | None
-    slowest: str | None
-    sweeps: int
-    draws: int
-    seed: int
-    seconds: float
-    reliability: dict[str, float | None]
+DRAWS_PER_ESS, FEWEST_DRAWS = 2.5, 400  # At which the model is run again, for each effective draw asked for
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,13 +29,10 @@ class Fit:
 
     participants: list[str]
     encoded: Covariates
-    method: str
-    seed: int
-    seconds: float
     likelihood: Likelihood
     population: Population
-    approximation: Approximation
     sample: Sample
+    run: Run
 
     def __repr__(self) -> str:
         return f"<Fit of {self.model.name} to {len(self.participants)} people, by {self.method}>"
@@ -60,6 +40,14 @@ class Fit:
     @property
     def model(self) -> Model:
         return self.likelihood.model
+
+    @property
+    def method(self) -> str:
+        return self.run.method
+
+    @property
+    def seed(self) -> int:
+        return self.run.seed
 
     @property
     def data(self) -> dict[str, np.ndarray]:
@@ -76,7 +64,7 @@ class Fit:
         columns = {
             name + suffix: values
             for name, draws in (self._personal | self._derived[0]).items()
-            for suffix, values in zip(("", "_sd", "_low", "_high"), _summary(draws), strict=True)
+            for suffix, values in zip(("", "_sd", "_low", "_high"), summary(draws), strict=True)
         }
         return pd.DataFrame(columns, index=pd.Index(self.participants, name="participant"))
 
@@ -87,13 +75,7 @@ class Fit:
 
     @cached_property
     def effects(self) -> pd.DataFrame:
-        tables = [self._group_table.query("covariate.notna()").drop(columns="quantity")]
-        for name, slopes in self._derived_effects.items():
-            table = pd.DataFrame({"parameter": name, "covariate": self.covariates})
-            table[SUMMARY] = np.transpose(_summary(slopes))
-            table["ess"], table["rhat"] = ess_and_rhat(slopes) if self.method == "mcmc" else (np.nan, np.nan)
-            tables.append(table)
-        return pd.concat(tables, ignore_index=True)
+        return self._group_table.query("covariate.notna()").drop(columns="quantity").reset_index(drop=True)
 
     @cached_property
     def levels(self) -> pd.DataFrame:
@@ -102,7 +84,7 @@ class Fit:
         for (covariate, level), terms in self.encoded.levels.items():
             for index, parameter in enumerate(self.model.personal):
                 medians = parameter.constrain(coefficients[..., index, :] @ np.r_[1, terms])
-                rows.append((covariate, level, parameter.name, *np.ravel(_summary(medians[..., None]))))
+                rows.append((covariate, level, parameter.name, *np.ravel(summary(medians[..., None]))))
         return pd.DataFrame(rows, columns=["covariate", "level", "parameter", *SUMMARY])
 
     @property
@@ -131,37 +113,37 @@ class Fit:
         return self._derived[1]
 
     @cached_property
+    def person_checks(self) -> pd.DataFrame:
+        """Each person's `ess`, `ess_tail`, `rhat` and `mcse` (of the mean), for each measure."""
+        names = list(self._personal | self._derived[0])
+        index = pd.MultiIndex.from_product([names, self.participants], names=["measure", "participant"])
+        if not self.run.has_chains:
+            return pd.DataFrame(np.nan, index, CHECKS).reset_index()
+        parts = [self.sample.person_mixing, *map(mixing, self._derived[0].values())]
+        columns = {name: np.vstack(rows).ravel() for name, *rows in zip(Mixing._fields, *parts, strict=True)}
+        sds = self.people[[f"{name}_sd" for name in names]].to_numpy().T.ravel()
+        return pd.DataFrame(columns | {"mcse": sds / np.sqrt(columns["ess"])}, index).reset_index()
+
+    @cached_property
     def diagnostics(self) -> Diagnostics:
-        sample, people = self.sample, self.people
-        min_ess = max_rhat = max_person_rhat = slowest = None
-        if sample.group_diagnostics and sample.person_diagnostics:
-            (ess, rhat), (person_ess, person_rhat) = sample.group_diagnostics, sample.person_diagnostics
-            max_rhat, max_person_rhat = float(rhat.max()), float(person_rhat.max())
-            min_ess = float(min(ess.min(), person_ess.min()))
-            if ess.min() <= person_ess.min():
-                name, quantity, covariate = self._labels[int(ess.argmin())]
-                slowest = (
-                    f"the effect of {covariate} on {name}" if covariate else f"the group {quantity} of {name}"
-                )
-            else:
-                row, column = np.unravel_index(person_ess.argmin(), person_ess.shape)
-                slowest = f"{self.model.personal[row].name} of participant {self.participants[column]}"
+        people = self.people
         reliability = {
             name: _reliability(people[name], people[f"{name}_sd"])
             for name in self._personal | self._derived[0]
         }
-        return Diagnostics(
-            self.method,
-            sample.converged,
-            min_ess,
-            max_rhat,
-            max_person_rhat,
-            slowest,
-            sample.sweeps,
-            CHAINS * sample.group.shape[1],
-            self.seed,
-            self.seconds,
-            reliability,
+        return diagnose(self.run, self.sample, *self.checks_in_words(), reliability)
+
+    def checks_in_words(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The checks of the group and of people, indexed by what each is about."""
+        group, people = self._group_table, self.person_checks
+        names = [
+            f"the effect of {row.covariate} on {row.parameter}"
+            if row.quantity == "effect"
+            else f"the group {row.quantity} of {row.parameter}"
+            for row in group.itertuples()
+        ]
+        return group.set_axis(names), people.set_axis(
+            people.measure + " of participant " + people.participant
         )
 
     @cached_property
@@ -230,7 +212,8 @@ class Fit:
     @property
     def _spaced(self) -> np.ndarray:
         """The draws of each chain at which the model is run again."""
-        return evenly_spaced(self.sample.group.shape[1], MIN_DRAWS)
+        wanted = max(FEWEST_DRAWS, DRAWS_PER_ESS * self.run.target_ess)
+        return evenly_spaced(self.sample.group.shape[1], math.ceil(wanted / CHAINS))
 
     def _for_each_person(self, function: Callable[[int, np.ndarray], Any]) -> list[Any]:
         """Call `function` with each person's draws (parameter, draw), so that only theirs meet the trials."""
@@ -258,28 +241,21 @@ class Fit:
                 values[..., index] = parameter.constrain(values[..., index])
         return Group(coefficients, sds, shared)
 
-    @property
-    def _labels(self) -> Sequence[tuple[str, str, str | None]]:
-        """The parameter, quantity and covariate of each entry of the group."""
+    @cached_property
+    def _group_table(self) -> pd.DataFrame:
         terms = [("median", None), *(("effect", covariate) for covariate in self.covariates)]
-        return [
+        labels = [
             *((parameter.name, *term) for parameter in self.model.personal for term in terms),
             *((parameter.name, "sd", None) for parameter in self.model.personal),
             *((parameter.name, "value", None) for parameter in self.model.shared),
         ]
-
-    @cached_property
-    def _group_table(self) -> pd.DataFrame:
-        table = pd.DataFrame(self._labels, columns=["parameter", "quantity", "covariate"])
-        table[SUMMARY] = np.transpose(_summary(self._reported.vector()))
-        table["ess"], table["rhat"] = self.sample.group_diagnostics or (np.nan, np.nan)
-        return table
-
-
-def _summary(draws: np.ndarray) -> list[np.ndarray]:
-    """Mean, SD and the ends of the interval, over the first two axes."""
-    series = np.sort(draws.reshape(-1, draws.shape[-1]).T.astype(float, order="C"))
-    return [series.mean(axis=1), series.std(axis=1, ddof=1), *np.quantile(series, INTERVAL, axis=1)]
+        parts = [(labels, self._reported.vector())]
+        parts += [
+            ([(name, *term) for term in terms[1:]], draws) for name, draws in self._derived_effects.items()
+        ]
+        columns = ["parameter", "quantity", "covariate"]
+        tables = [group_table(pd.DataFrame(rows, columns=columns), draws, self.run) for rows, draws in parts]
+        return pd.concat(tables, ignore_index=True)
 
 
 def _reliability(means: pd.Series, sds: pd.Series) -> float | None:

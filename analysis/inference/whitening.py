@@ -2,15 +2,19 @@
 
 Each person's likelihood is approximated by a Gaussian, their *site*. Site × population gives a mean and a
 triangular factor, and the person's *residual* z is defined by: values = mean + factorᵀ z. The variational fit
-takes z to be standard normal. MCMC samples z exactly, so poor sites cost it time but not accuracy.
+takes z to be standard normal. MCMC corrects for that, so poor sites cost it time but not accuracy.
+It may also bend these coordinates, by the shears that come with the sites.
 """
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from analysis.inference.population import Group, Population
+from analysis.inference.shears import Shear, bent, straightened
 
 MAX_SHARPNESS = 1e8  # A site's precision over the population's. Beyond this, float32 sees only one point.
 
@@ -21,6 +25,7 @@ class Sites:
 
     precision: np.ndarray  # (parameter, parameter, person)
     shift: np.ndarray  # (parameter, person)
+    shears: tuple[Shear, ...] = ()  # If there are any, x is in straightened coordinates.
 
     @classmethod
     def through(cls, point: np.ndarray, slope: np.ndarray, curvature: np.ndarray, sd: np.ndarray) -> "Sites":
@@ -35,6 +40,11 @@ class Sites:
             / scale[..., None]
         )
         return cls(precision, slope + times(precision, point))
+
+    def of(self, people: np.ndarray) -> "Sites":
+        return Sites(
+            self.precision[..., people], self.shift[:, people], tuple(one.of(people) for one in self.shears)
+        )
 
     def centred(self, mean: np.ndarray, expected: np.ndarray, weight: np.ndarray) -> "Sites":
         """The same curvature, shifted to put people at `mean` in a population of this mean and precision."""
@@ -59,12 +69,22 @@ def curvature(offsets: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     return -np.moveaxis(found + found.swapaxes(1, 2), 0, -1) / 2
 
 
+class Point(NamedTuple):
+    """Everyone's place in a frame, as (chain, parameter, person)."""
+
+    values: np.ndarray
+    straight: np.ndarray  # The values without the shears
+    residual: np.ndarray
+    force: np.ndarray  # The part of the gradient that the sites miss, with respect to residuals
+
+
 class Frame:
     """The whitened coordinates of every person, at one group for each chain."""
 
     def __init__(self, population: Population, sites: Sites, group: np.ndarray) -> None:
         self.population, self.sites, self.group = population, sites, group
-        coefficients, self.log_sd, self.shared = population.split(group)
+        coefficients, self.spreads, self.shared = population.split(group)
+        self.log_sd = population.log_sd(self.spreads)
         self.expected = coefficients @ population.design
         self.weight = np.exp(-2 * self.log_sd)[..., None]
 
@@ -77,10 +97,35 @@ class Frame:
     def mean(self) -> np.ndarray:
         return self.expected + self.unwhiten(self.whiten(self.sites.slope(self.expected)))
 
-    def keep(self, other: "Frame", chains: np.ndarray) -> None:
-        """Take over `other`'s group in the chosen chains."""
-        for name in ("group", "log_sd", "shared", "expected", "weight", "factor", "mean"):
-            getattr(self, name)[chains] = getattr(other, name)[chains]
+    @property
+    def log_volume(self) -> np.ndarray:
+        """Of a unit of each person's residuals."""
+        return np.log(np.einsum("ckkn->ckn", self.factor).prod(axis=1))
+
+    def where(self, chains: np.ndarray, other: "Frame") -> "Frame":
+        """`other` in the chosen chains, and this frame in the rest."""
+        if chains.all():
+            return other
+        if not chains.any():
+            return self
+        merged = Frame(self.population, self.sites, np.where(chains[:, None], other.group, self.group))
+        if "mean" in vars(self) and "mean" in vars(other):
+            merged.factor = np.where(chains[:, None, None, None], other.factor, self.factor)
+            merged.mean = np.where(chains[:, None, None], other.mean, self.mean)
+        return merged
+
+    def with_sites(self, sites: Sites) -> "Frame":
+        other = Frame(self.population, sites, self.group)
+        other.expected = self.expected  # Which may be that of only some people
+        return other
+
+    def of(self, people: np.ndarray) -> "Frame":
+        """The part of the frame that moves of these people need."""
+        part = copy(self)
+        part.sites, part.expected = self.sites.of(people), self.expected[..., people]
+        for name in {"factor", "mean"} & set(vars(self)):
+            setattr(part, name, getattr(self, name)[..., people])
+        return part
 
     def whiten(self, gradient: np.ndarray) -> np.ndarray:
         """A gradient with respect to values, as one with respect to residuals."""
@@ -90,19 +135,26 @@ class Frame:
         return times(self.factor.swapaxes(1, 2), residual)
 
     def values(self, residual: np.ndarray) -> np.ndarray:
-        return self.mean + self.unwhiten(residual)
+        return bent(self.sites.shears, self.mean + self.unwhiten(residual))
 
-    def residual(self, values: np.ndarray) -> np.ndarray:
-        offset = values - self.mean
-        return self.whiten(times(self.sites.precision, offset) + self.weight * offset)
+    def residual(self, straight: np.ndarray) -> np.ndarray:
+        """Of values that are already straightened."""
+        return self.whiten(self.pull(straight) - self.sites.slope(straight))
+
+    def pull(self, values: np.ndarray) -> np.ndarray:
+        """Minus the gradient of `log_population`."""
+        return self.weight * (values - self.expected)
 
     def log_population(self, values: np.ndarray) -> np.ndarray:
         """The population's log density at each person's values, but for a term that everyone shares."""
         return -(self.weight * (values - self.expected) ** 2).sum(axis=1) / 2
 
-    def force(self, values: np.ndarray, slope: np.ndarray) -> np.ndarray:
-        """The part of the likelihood's gradient that the sites miss, with respect to residuals."""
-        return self.whiten(slope[:, : values.shape[1]] - self.sites.slope(values))
+    def point(self, values: np.ndarray, slope: np.ndarray, residual: np.ndarray | None = None) -> Point:
+        """Where these values are, given the likelihood's gradient. Pass the `residual` if it is known."""
+        score = slope[:, : values.shape[1]] - self.pull(values)
+        straight, score = straightened(self.sites.shears, values, score)
+        residual = self.residual(straight) if residual is None else residual
+        return Point(values, straight, residual, residual + self.whiten(score))
 
     def log_joint(self, values: np.ndarray, log_likelihood: np.ndarray) -> np.ndarray:
         """The joint log density of group and values, for each chain."""
@@ -111,49 +163,34 @@ class Frame:
 
     def log_density(self, values: np.ndarray, log_likelihood: np.ndarray) -> np.ndarray:
         """The joint log density of group and residuals, for each chain."""
-        volume = np.log(np.einsum("ckkn->ckn", self.factor).prod(axis=1)).sum(axis=1)
-        return self.log_joint(values, log_likelihood) + volume
+        return self.log_joint(values, log_likelihood) + self.log_volume.sum(axis=1)
 
-    def gradient(self, residual: np.ndarray, force: np.ndarray, shared_slope: np.ndarray) -> np.ndarray:
+    def gradient(self, point: Point, shared_slope: np.ndarray) -> np.ndarray:
         """The gradient of `log_density` with respect to the group, with the residuals held still.
 
         With no force, it is the gradient of the group's marginal posterior as the sites approximate it.
         """
-        offset, pull = self.mean - self.expected, self.unwhiten(force)
+        values, straight, residual, force = point
+        offset, pushed = self.mean - self.expected, self.unwhiten(force)
         variance = np.einsum("cikn,cikn->ckn", self.factor, self.factor)
         # How the force does work as the triangular factor changes with each SD.
         turning, running = np.zeros_like(offset), np.zeros_like(offset)
         for row in range(offset.shape[1]):
-            entries = self.factor[:, row, : row + 1]
-            pushed = entries * force[:, row, None]
-            turning[:, : row + 1] += entries * residual[:, row, None] * (2 * running[:, : row + 1] + pushed)
-            running[:, : row + 1] += pushed
-        by_log_sd = self.weight * (offset * (offset + 2 * pull) + variance + turning) - 1
-        by_mean = self.weight * (offset + pull)
-        people = Group(by_mean @ self.population.design.T, by_log_sd.sum(axis=-1), shared_slope)
-        return people.vector() + self.population.log_prior(self.group)[1]
-
-
-class RigidFrame(Frame):
-    """The frame that blank sites would give, worked out directly: people slide along with the group."""
-
-    def values(self, residual: np.ndarray) -> np.ndarray:
-        return self.expected + self.weight**-0.5 * residual
-
-    def residual(self, values: np.ndarray) -> np.ndarray:
-        return self.weight**0.5 * (values - self.expected)
-
-    def force(self, values: np.ndarray, slope: np.ndarray) -> np.ndarray:
-        return self.weight**-0.5 * slope[:, : values.shape[1]]
-
-    def log_density(self, values: np.ndarray, log_likelihood: np.ndarray) -> np.ndarray:
-        """Without the residuals' own density, which is the same at every group."""
-        return log_likelihood.sum(axis=1) + self.population.log_prior(self.group)[0].sum(axis=1)
-
-    def gradient(self, residual: np.ndarray, force: np.ndarray, shared_slope: np.ndarray) -> np.ndarray:
-        by_mean = self.weight**0.5 * (force @ self.population.design.T)
-        people = Group(by_mean, (force * residual).sum(axis=-1), shared_slope)
-        return people.vector() + self.population.log_prior(self.group)[1]
+            entries, earlier = self.factor[:, row, : row + 1], running[:, : row + 1]
+            later = earlier + entries * force[:, row, None]
+            earlier += later
+            turning[:, : row + 1] += earlier * entries * residual[:, row, None]
+            earlier[:] = later
+        by_log_sd = self.weight * (offset * (offset + 2 * pushed) + variance + turning) - 1
+        by_mean = self.weight * (offset + pushed)
+        if self.sites.shears:
+            sheared = self.weight * (values - straight)
+            by_mean += sheared
+            by_log_sd += sheared * (values + straight - 2 * self.expected)
+        population = self.population
+        by_spreads = population.pull_back(self.spreads, by_log_sd.sum(axis=-1))
+        people = Group(by_mean @ population.design.T, by_spreads, shared_slope)
+        return people.vector() + population.log_prior(self.group)[1]
 
 
 def _inverse_cholesky(precision: np.ndarray, diagonal: np.ndarray) -> np.ndarray:

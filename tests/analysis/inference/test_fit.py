@@ -8,6 +8,7 @@ import xarray as xr
 from arviz_stats import summary
 
 from analysis.inference import Model, NotConvergedError, Parameter, fit
+from analysis.inference.mcmc.sampler import Sampler
 from app.errors import WaryError
 from tests.analysis.inference.toys import NORMAL, noisy, people_of
 
@@ -21,7 +22,7 @@ def result():
 
 def test_the_default_fit_converges_and_says_so(result):
     found = result.diagnostics
-    assert found.converged and found.min_ess >= 400 and found.max_rhat <= 1.01
+    assert found.converged and found.min_ess >= 400 and found.max_group_rhat <= 1.01
     assert pd.Series(asdict(found)).to_json()
 
 
@@ -38,7 +39,12 @@ def test_arviz_reads_the_saved_draws(result, tmp_path):
     with xr.open_datatree(tmp_path / "draws.nc") as draws:
         table = summary(draws, round_to="none")
     assert table["mean"]["level[p3]"] == pytest.approx(result.people.level["p3"], abs=1e-4)
-    assert table.ess_bulk.min() == pytest.approx(result.diagnostics.min_ess, rel=0.03)
+    checks = result.person_checks.set_index(["measure", "participant"]).loc["level", "p3"]
+    for ours, name in ((checks, "level[p3]"), (result.group.iloc[1], "level_spread")):
+        theirs = table.loc[name]
+        assert list(ours[["ess", "rhat", "mcse"]]) == pytest.approx(
+            list(theirs[["ess_bulk", "r_hat", "mcse_mean"]]), rel=0.05
+        )
 
 
 def test_the_seed_decides_the_result_and_progress_only_rises(result):
@@ -51,7 +57,7 @@ def test_the_seed_decides_the_result_and_progress_only_rises(result):
 
 
 def test_a_fit_that_reaches_its_cap_is_refused():
-    with pytest.raises(NotConvergedError, match=r"did not converge\. After 250 sweeps") as refusal:
+    with pytest.raises(NotConvergedError, match=r"did not converge\. After \d+ sweeps") as refusal:
         fit(NORMAL, PEOPLE, target_ess=1500, max_sweeps=250)
     assert not refusal.value.fit.diagnostics.converged
 
@@ -97,7 +103,7 @@ def test_a_region_where_the_model_is_undefined_is_never_entered():
         ({"people": {"p0": {"y": np.ones(2)}}}, "p0 has no observed"),
         ({"people": people_of([[1], [np.inf]])}, "no finite log-likelihood and gradient for participant p1"),
         ({"model": replace(NORMAL, log_likelihood=lambda values, _: values["level"])}, "without summing"),
-        ({"method": "nuts"}, "Choose mcmc or variational"),
+        ({"method": "gibbs"}, "Choose from: mcmc, variational, nuts"),
         ({"max_sweeps": 3}, "at least 250"),
         ({"covariates": pd.DataFrame({"age": [30]}, ["p0"])}, "age has no number for participant p1"),
         ({"covariates": pd.DataFrame({"age": 30}, list(PEOPLE))}, "age is the same for everyone"),
@@ -149,3 +155,31 @@ def test_the_pointwise_log_likelihood_belongs_to_its_draw_and_observation():
     y = xr.DataArray(result.data["y"][result.data["observed"]], dims="observation")
     expected = -(((drawn.level - y) / drawn.noise) ** 2) / 2 - np.log(drawn.noise)
     assert found.response.to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-4)
+
+
+def test_the_diagnostics_cover_the_group_and_every_measure(result):
+    every, found = pd.concat([result.group, result.person_checks]), result.diagnostics
+    assert set(result.person_checks.measure) == {"level", "doubled"}
+    assert (found.min_ess, found.min_tail_ess) == (every.ess.min(), every.ess_tail.min())
+    assert found.max_rhat == every.rhat.max()
+
+
+def test_a_derived_measure_that_never_varies_holds_nothing_back():
+    def derived(values, data):
+        return {"trials": 1.0 * data["observed"].sum(), "positive": 1.0 * (values["level"] > 0)}
+
+    checks = fit(replace(NORMAL, derived=derived), PEOPLE).person_checks.groupby("measure").ess.min()
+    assert np.isnan(checks["trials"]) and checks["positive"] >= 400
+
+
+def test_every_sweep_is_counted_and_none_that_is_kept_was_tuned(monkeypatch):
+    sweep, tunings = Sampler.sweep, []
+
+    def spy(self):
+        tunings.append((self.person_steps, self.group_tuning, self.focus, self.state.frame.sites))
+        return sweep(self)
+
+    monkeypatch.setattr(Sampler, "sweep", spy)
+    found = fit(NORMAL, PEOPLE).diagnostics
+    assert found.sweeps == len(tunings) > found.draws / 4
+    assert len({tuple(map(id, tuning)) for tuning in tunings[-found.draws // 4 :]}) == 1

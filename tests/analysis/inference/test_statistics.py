@@ -9,7 +9,7 @@ from scipy import signal, special, stats
 
 from analysis.inference import Accuracy, compare, fit
 from analysis.inference.comparison import pointwise_accuracy
-from analysis.inference.convergence import ess_and_rhat
+from analysis.inference.convergence import mixing
 from analysis.inference.densities import log_gamma
 from app.errors import WaryError
 from tests.analysis.inference.toys import NORMAL, noisy
@@ -18,8 +18,15 @@ from tests.analysis.inference.toys import NORMAL, noisy
 def test_ess_and_rhat_match_arviz():
     noise = np.random.default_rng(0).standard_t(4, (4, 601))
     series = [signal.lfilter([1], [1, -memory], noise) for memory in (-0.3, 0, 0.6, 0.95)]
-    series += [noise + np.c_[[0, 0, 0, 1]], noise * [[1], [1], [1], [3]]]
-    ess, rhat = ess_and_rhat(np.dstack(series))
+    series += [
+        noise + np.c_[[0, 0, 0, 1]],
+        noise * [[1], [1], [1], [3]],
+        noise.round(),
+        noise.repeat(9, 1)[:, :601],
+    ]
+    ess, _, rhat = mixing(np.dstack(series))
+    tail = array_stats.ess(np.array(series)[..., 1:], method="tail", prob=(0.05, 0.95))
+    assert mixing(np.dstack(series)[:, 1:]).ess_tail == pytest.approx(tail, rel=0.02)
     assert ess == pytest.approx(array_stats.ess(np.array(series)), rel=0.02)
     assert rhat == pytest.approx(array_stats.rhat(np.array(series)), abs=1e-3)
 

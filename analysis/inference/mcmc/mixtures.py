@@ -63,11 +63,12 @@ class Mixture:
         return np.einsum("cnij,cnj->cin", self.colour.reshape(-1, size, size + 1).take(chosen, axis=0), noise)
 
 
-def fit_components(points: np.ndarray, sd: np.ndarray) -> Components:
-    """To shuffled points (person, point, parameter), measured from the mean of a population with this SD."""
-    pieces = np.split(points, range(PEOPLE_AT_ONCE, len(points), PEOPLE_AT_ONCE))
+def fit_components(points: np.ndarray, middle: np.ndarray, sd: np.ndarray) -> Components:
+    """To shuffled points (person, point, parameter), in a population with these means (person, …) and SDs."""
+    pieces = np.split(points - middle[:, None], range(PEOPLE_AT_ONCE, len(points), PEOPLE_AT_ONCE))
     fitted = in_parallel(lambda piece: _by_em(np.ascontiguousarray(piece, float), sd), pieces)
-    return Components(*map(np.concatenate, zip(*fitted, strict=True)))
+    mean, covariance, weight = map(np.concatenate, zip(*fitted, strict=True))
+    return Components(mean + middle[:, None], covariance, weight)
 
 
 def _by_em(points: np.ndarray, sd: np.ndarray) -> Components:
