@@ -7,11 +7,9 @@ With no case named it runs them all.
 
 import resource
 import sys
-import time
 
-from analysis.inference import NotConvergedError, fit
 from analysis.models.asteroids.learning import PUBLISHED, RULES
-from tests.benchmarks.inference_data import as_people, study, with_odd_people
+from tests.benchmarks.inference_data import as_people, describe, study, timed_fit, with_odd_people
 
 # Model, people, and the share of them who never move, sit at an edge or jump between two spots.
 CASES = {
@@ -24,14 +22,6 @@ CASES = {
 for case in sys.argv[1:] or CASES:
     name, count, odd = CASES[case]
     people = as_people(with_odd_people(study(count, name)[1], odd))
-    started = time.process_time()
-    try:
-        found = fit(RULES[name].model, people).diagnostics
-    except NotConvergedError as error:
-        found = error.fit.diagnostics
-    print(
-        f"{case:20} {count:4} people  {'converged' if found.converged else 'NOT CONVERGED'}  "
-        f"{found.sweeps:5} sweeps  {time.process_time() - started:4.0f} CPU-s  ESS {found.min_ess:4.0f}  "
-        f"R-hat {found.max_rhat:.3f}  peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB",
-        flush=True,
-    )
+    fitted = describe(*timed_fit(RULES[name].model, people))
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(f"{case}, {count} people: {fitted}, peak {memory:.2f} GB", flush=True)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from analysis.inference.convergence import limits, mixing
+from analysis.inference.convergence import Mixing, limits, mixing
 from analysis.inference.mcmc.trace import Trace
 from analysis.inference.sample import Sample
 from analysis.inference.variational.approximation import Approximation
@@ -14,6 +14,7 @@ MIN_SWEEPS = 250  # Before the first check, and the lowest cap
 GROWTH = 1.1  # Of the run, between checks
 UNSETTLED = 2.6  # The shortfall to assume if derived measures hold a run back, as checking them is costly
 TOO_SLOW = (8, 8, 16)  # Shortfalls at which to tune again: the first time, the second, and later
+STUCK = 0.04  # Effective draws a sweep, of a group whose tuning has failed
 SUSPECTS = 32  # The slowest series among people, which are checked before the rest
 HOPELESS_RHAT, HOPELESS_SHARE = 1.3, 0.1  # Of the group, once this share of the cap is spent
 
@@ -77,9 +78,18 @@ def samples(
         expected = min(goal + left, int(goal * max(shortfall, GROWTH)))
         if goal >= review:
             review = 2 * goal
-            ess = min(of_group.ess.min(), np.nanmin(sample.person_mixing.ess))
-            too_slow = target_ess / ess > TOO_SLOW[min(retunings, len(TOO_SLOW) - 1)] and ess < goal / 16
-            if too_slow and left > 4 * goal and chains.retune(trace):
+            needed = target_ess / TOO_SLOW[min(retunings, len(TOO_SLOW) - 1)]
+            if (
+                _worth_retuning(sample, of_group, goal, needed, retunings)
+                and left > 4 * goal
+                and chains.retune(trace)
+            ):
                 trace, goal, retunings = Trace(*chains.position), first, retunings + 1
                 continue
         goal = min(goal + left, int(goal * max(GROWTH, min(shortfall / 2, 1.5))))
+
+
+def _worth_retuning(sample: Sample, of_group: Mixing, sweeps: int, needed: float, retunings: int) -> bool:
+    """Warm-up can always help a person who lags behind the group, but the group itself only once."""
+    group, person = of_group.ess.min(), np.nanmin(sample.person_mixing.ess)
+    return bool(person < min(needed, group / 2) or (not retunings and group < min(needed, STUCK * sweeps)))

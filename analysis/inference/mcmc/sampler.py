@@ -70,11 +70,16 @@ class Sampler:
             self.state = gibbs.step(self.rng, self.state)
         acceptance = self.move_people()
         if self.focus:
+            # A sweep with these moves is costly, and one group step would waste what it has stirred up.
+            self._move_group()
             self._move_focus(self.focus)
+        return acceptance, self._move_group()
+
+    def _move_group(self) -> group_hmc.Info:
         self.state, self._of_group, info = group_hmc.step(
             self.rng, self.state, self._of_group, self.likelihood, self.group_tuning
         )
-        return acceptance, info
+        return info
 
     def move_people(self) -> np.ndarray:
         self.state, self._of_people, acceptance = person_hmc.step(
