@@ -11,6 +11,7 @@ from analysis.inference import Data, Parameter, Values
 from analysis.models._choices.forward_mode import Terms
 from analysis.models._choices.history import History
 from analysis.models._choices.ladders import Ladders
+from analysis.models._choices.parameters import LAPSE, LAPSES
 from analysis.models._choices.planner import PLANNING, Planner
 from analysis.population import log_normal
 from app.tasks.bart.designs import PAPER_HAZARD_SD
@@ -87,6 +88,6 @@ class SizeLearner(Planner):
 
 
 def size_learner(ladders: Ladders) -> Planner:
-    spreads = PLANNING | {FIRST_GUESS: log_normal(11, 0.2), DOUBT: log_normal(5, 0.2)}
+    spreads = PLANNING | {FIRST_GUESS: log_normal(11, 0.2), DOUBT: log_normal(5, 0.2), LAPSE: LAPSES}
     description = "Learns each kind's size, and trusts later choices with weight w"
     return SizeLearner("pessimism", description, ladders, spreads)

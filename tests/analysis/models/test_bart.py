@@ -20,7 +20,7 @@ from tests.players import bart as players
 PLANNER = {"w": 0.6, "loss_aversion": 0.5, "beta": 2.0, "bias": 0.3, "recoil": 0.4}
 FIXED = PLANNER | {"recoil": 0.0, "odds": 1.0, "size": 1.0}
 TOLD = PLANNER | {"foresight": 0.7, "lapse": 0.04}
-SIZES = PLANNER | {"first_guess": 11.0, "doubt": 5.0}
+SIZES = PLANNER | {"first_guess": 11.0, "doubt": 5.0, "lapse": 0.04}
 RISKS = PLANNER | {"first_aim": 4.0, "conviction": 10.0}
 STEADY = {"paper": "fixed-beliefs", "probe": "far-sighted", "classic": "fixed-beliefs"}
 LEARNER = {
