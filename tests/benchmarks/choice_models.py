@@ -18,7 +18,7 @@ from analysis.recovery import simulate
 
 REAL = Path(__file__).resolve().parents[3] / "shared" / "reference" / "bart" / "ds000030_balloons.csv"
 HBAYESDM = {"participant": "subjID", "trial": "trial", "pumps": "pumps", "burst": "explosion"}
-STUDIES = {"paper": "bart", "probe": "bart", "blocks": "free-choice"}
+STUDIES = {"paper": "bart", "probe": "bart", "losses": "free-choice"}
 
 
 def wary(*arguments):
