@@ -175,7 +175,7 @@ class _Fitting:
             chains = AdaptiveSampler(rng, likelihood, start)
         chains.warm_up(partial(self.progress, "Warming up"))
         for sample in samples(chains, self.target_ess, self.max_sweeps, partial(self.progress, "Sampling")):
-            yield sample, chains.guide, start
+            yield sample, chains.learned.guide, chains.learned
 
 
 def _resumed(
@@ -188,4 +188,4 @@ def _resumed(
         raise WaryError(f"Participant {participants[rows.argmin()]} is not in the fit to start from.")
     if start.run.start is None or start.run.guide.population is not start.population:
         return None
-    return starts.resume(start.sample, start.run.guide, start.run.start, rows, population)
+    return starts.resume(start.sample, start.run.start, rows, population)

@@ -4,7 +4,7 @@
 
 Install CmdStan apart (`micromamba create -n stan cmdstan`), and run this with that environment active, so
 that CMDSTAN is set. Stan's one chain is slow, so it is kept in FOLDER and used again. Neither time includes
-compiling. Wary's is the whole default fit, over three seeds.
+compiling. Wary's is the whole default fit, over two seeds.
 """
 
 import json
@@ -80,7 +80,7 @@ if __name__ == "__main__":
     theirs, their_seconds = stan_draws(output), float(output.with_suffix(".seconds").read_text())
     print(f"Stan: ESS {(their_ess := bulk_ess(theirs).min()):.0f} in {their_seconds:.0f} CPU-s")
     timed_fit(*case, method="variational")  # Compiles
-    for seed in range(3):
+    for seed in range(2):
         found, seconds = timed_fit(*case, seed=seed)
         ratio = found.diagnostics.min_ess / seconds / (their_ess / their_seconds)
         print(f"Wary: {describe(found, seconds)}. {ratio:.0f} times Stan's rate")

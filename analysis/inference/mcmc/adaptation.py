@@ -16,19 +16,19 @@ from analysis.inference.mcmc.score_matching import relearn
 from analysis.inference.mcmc.starts import Start
 from analysis.inference.mcmc.state import State
 from analysis.inference.mcmc.trace import Trace
-from analysis.inference.variational.approximation import Approximation
 from analysis.inference.whitening import Frame
 
 # Windows, in sweeps
 WARM_UP, RESUMING, RETUNING = (20, 40, 100), (20, 50), (120,)
-FOCUSING = (80, 120)  # Further ones, if there are slow people, in which their mixtures improve
+FOCUSING = (80, 120)  # Further ones, if many people are slow, in which their mixtures improve
 SETTLING = 30  # At the end, for the step sizes alone
 LOOSENING = 10  # Steps of people alone, who start on their peaks
 
 ACCEPTANCE = 0.85  # High, because a rejection reverses the momentum
 MAX_PERSON_STEP = 1.2
 MIN_GROUP_STEP = 0.05  # Below this, rejections come from rounding, which shorter steps do not cure.
-SLOW, VERY_SLOW = 0.6, 0.12  # Effective draws a sweep: to be among the slow, and for anyone to get help
+SLOW, VERY_SLOW = 0.6, 0.12  # Effective draws a sweep: to be slow, and to need help whatever it costs
+FEW = 0.05  # A share of everyone whom it costs little to help
 EXTRA_TRIES = 4  # For each slow person, on average
 REMEMBERED = 250  # Draws of each chain, for mixtures
 
@@ -49,11 +49,13 @@ class AdaptiveSampler(Sampler):
         self._need = np.zeros(likelihood.count)  # Sweeps for an effective draw, without help
 
     @property
-    def guide(self) -> Approximation:
-        return replace(self._start.guide, sites=self.state.frame.sites)
+    def learned(self) -> Start:
+        return self._start._replace(
+            guide=replace(self._start.guide, sites=self.state.frame.sites), need=self._need
+        )
 
     def warm_up(self, progress: Callable[[float], None]) -> None:
-        resumed = self._start.resumed
+        resumed = self._start.need is not None
         for index in range(LOOSENING):
             self._resize_people(self.move_people(), index)
         windows = RESUMING if resumed else WARM_UP
@@ -65,8 +67,8 @@ class AdaptiveSampler(Sampler):
 
         for length in windows:
             self._learn(length, record, new_sites=not resumed)
-        self._refocus(trace)
-        for length in FOCUSING if self.focus and not resumed else ():
+        self._refocus(trace, self._start.need)
+        for length in FOCUSING if self.many_are_slow and not resumed else ():
             trace = Trace(*self.position)
             self._learn(length, record)
             self._refocus(trace)
@@ -80,7 +82,7 @@ class AdaptiveSampler(Sampler):
         self._window(SETTLING, lambda: None)
         return True
 
-    def _refocus(self, trace: Trace) -> None:
+    def _refocus(self, trace: Trace, need: np.ndarray | None = None) -> None:
         frame, latest = self.state.frame, (trace.group, trace.personal)
         design = frame.population.design
         # Half of what is remembered is older, so that a peak which was once found stays within reach.
@@ -88,13 +90,15 @@ class AdaptiveSampler(Sampler):
         self._past = [
             np.hstack([a[:, old], b[:, new]], dtype=b.dtype) for a, b in zip(self._past, latest, strict=True)
         ]
-        need = trace.sweeps / _own_ess(frame, *latest)
+        if need is None:
+            need = trace.sweeps / _own_ess(frame, *latest)
         if self.focus:
             need[self.focus.people] *= np.sqrt(1 + np.bincount(self.focus.proposals.tries))
         self._need = need = np.maximum(need, self._need / 2)
-        if need.max() < 1 / VERY_SLOW and not self.focus:
-            return
         people = np.sort(need.argsort()[-_whole_blocks(max(1, (need > 1 / SLOW).sum())) :])
+        cheap = need.max() > 1 / SLOW and len(people) <= FEW * len(need)
+        if not (cheap or self.focus or need.max() > 1 / VERY_SLOW):
+            return
         extra = share_out(need[people] ** 2, _whole_blocks((1 + EXTRA_TRIES) * len(people)) - len(people))
         likelihood, tries = self.likelihood.of(people), np.sort(np.r_[np.arange(len(people)), extra])
         expected = frame.population.split(np.concatenate(self._past[0])).coefficients @ design[:, people]

@@ -24,7 +24,7 @@ ACCEPTANCE = 0.9
 
 class Nuts:
     def __init__(self, rng: np.random.Generator, likelihood: Likelihood, start: Start) -> None:
-        self.guide, self.sweeps, self.divergences = start.guide, 0, 0
+        self.learned, self.sweeps, self.divergences = start, 0, 0
         coordinates = _Coordinates(likelihood, start)
         kernel = NUTS(potential_fn=coordinates.potential, target_accept_prob=ACCEPTANCE)
         self._states = [

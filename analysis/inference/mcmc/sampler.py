@@ -19,6 +19,7 @@ from analysis.inference.mcmc.state import State
 
 # Sweeps from one use of each of the rarer moves to the next
 PERIODS = {"independence": 8, "gibbs": 4, "mode_jumping": 2, "multiple_try": 1, "bouncy": 2}
+MANY = 0.2  # As a share of everyone
 
 
 class Focus(NamedTuple):
@@ -58,6 +59,10 @@ class Sampler:
     def position(self) -> tuple[np.ndarray, np.ndarray]:
         return self.state.frame.group, self.state.values
 
+    @property
+    def many_are_slow(self) -> bool:
+        return self.focus is not None and len(self.focus.people) >= MANY * self.likelihood.count
+
     def sweep(self) -> tuple[np.ndarray, group_hmc.Info]:
         """Gives what adaptation needs: each person's acceptance, and what the group's step met."""
         self.sweeps += 1
@@ -69,9 +74,10 @@ class Sampler:
         if self._due("gibbs"):
             self.state = gibbs.step(self.rng, self.state)
         acceptance = self.move_people()
-        if self.focus:
-            # A sweep with these moves is costly, and one group step would waste what it has stirred up.
+        if self.many_are_slow:
+            # Their moves make a sweep costly, and one group step would waste what they have stirred up.
             self._move_group()
+        if self.focus:
             self._move_focus(self.focus)
         return acceptance, self._move_group()
 

@@ -24,7 +24,7 @@ class Start(NamedTuple):
     guide: Approximation  # For the first tuning
     modes: Modes
     searches: int  # How many ended somewhere plausible
-    resumed: bool = False  # From an earlier fit
+    need: np.ndarray | None = None  # From an earlier fit: each person's sweeps for an effective draw
 
 
 def search(
@@ -60,10 +60,10 @@ def search(
     return Start(group, values, found[best], modes, int(plausible.sum()))
 
 
-def resume(
-    sample: Sample, guide: Approximation, earlier: Start, people: np.ndarray, population: Population
-) -> Start:
+def resume(sample: Sample, earlier: Start, people: np.ndarray, population: Population) -> Start:
     """Where an earlier fit ended, for some of its `people`. No covariate changes their likelihoods."""
+
+    guide, need = earlier.guide, None if earlier.need is None else earlier.need[people]
 
     def without_effects(group: np.ndarray) -> np.ndarray:
         parts = guide.population.split(group)
@@ -80,7 +80,7 @@ def resume(
         resumed,
         earlier.modes.of(people),
         earlier.searches,
-        resumed=True,
+        need,
     )
 
 
