@@ -12,15 +12,22 @@ from app.db.sqlite import create_private, file_engine
 from app.db.tables import Claim, Identity, Run, db
 from app.errors import WaryError
 
+FOLDER = "backups"
 ROWS_AT_ONCE = 2000
 UNFINISHED = "unfinished.tmp"
 NEEDS_VACUUM = 2  # a backup's user_version, from a deletion until it has been rewritten
 
 
 def folder() -> Path:
-    path = study_folder() / "backups"
+    path = study_folder() / FOLDER
+    if path.is_symlink() and not path.exists():
+        raise WaryError(f"{path} is a link to {path.readlink()}, which is out of reach.")
     path.mkdir(mode=0o700, exist_ok=True)
     return path
+
+
+def files() -> list[Path]:
+    return sorted(study_folder().glob(f"{FOLDER}/*.sqlite"))
 
 
 def lock() -> FileLock:

@@ -67,6 +67,11 @@ def _postgres(address: str) -> URL:
     raise WaryError("DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME, or be unset.")
 
 
+def met_a_lock(error: exc.DatabaseError) -> bool:
+    """Whether PostgreSQL gave up after its `lock_timeout`."""
+    return getattr(error.orig, "sqlstate", None) == "55P03"
+
+
 def the_study() -> Study:
     study = db.session.scalars(select(Study).execution_options(populate_existing=True)).one()
     current_app.secret_key = study.secret  # a restore may have changed it under a running server

@@ -9,6 +9,7 @@ from app.errors import WaryError
 from app.paths import MIGRATIONS
 
 POSTGRES_LOCK = 0x77617279
+LOCK_SECONDS = 10
 
 
 def migrate(engine: Engine, back_up: Callable[[], object] = lambda: None) -> None:
@@ -24,6 +25,7 @@ def migrate(engine: Engine, back_up: Callable[[], object] = lambda: None) -> Non
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({POSTGRES_LOCK})")
+            connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s'")
         if _revision(connection, revisions) not in (None, revisions[0]):
             back_up()
         _upgrade(connection)

@@ -3,16 +3,19 @@
 import time
 from collections.abc import Callable
 
-from sqlalchemy import exc
+from sqlalchemy import Connection, exc, text
 
-from app.db.connections import committer
+from app.db.connections import committer, met_a_lock
 from app.db.sqlite import empty_log
 from app.db.tables import db
 from app.errors import WaryError
 
-LOCK_NOT_AVAILABLE = "55P03"
-TRIES = 10
 PAUSE_SECONDS = 0.1
+# A rewrite keeps any deleted row that an open snapshot might see, and notes how old the oldest snapshot was.
+NO_OLDER_SNAPSHOT = text("""
+SELECT age(relfrozenxid) < ALL (SELECT age(xmin) FROM erasures WHERE NOT scrubbed)
+FROM pg_class WHERE oid = 'erasures'::regclass
+""")
 
 
 def drop_old_pages() -> None:
@@ -23,15 +26,15 @@ def drop_old_pages() -> None:
 
 def vacuum() -> None:
     if db.engine.name != "sqlite":
-        return _insist(_vacuum_postgres)
+        return _vacuum_postgres()
     with committer().turn(), db.engine.connect() as connection:
         connection.exec_driver_sql("VACUUM")
     return drop_old_pages()
 
 
-def _insist(attempt: Callable[[], bool]) -> None:
-    for _ in range(TRIES):
-        if attempt():
+def _insist(attempt: Callable[..., object], *arguments: object, tries: int = 10) -> None:
+    for _ in range(tries):
+        if attempt(*arguments):
             return
         time.sleep(PAUSE_SECONDS)
     raise WaryError("something is still reading it, such as an export or a query in a notebook")
@@ -42,14 +45,22 @@ def _empty_log() -> bool:
         return empty_log(db.engine)
 
 
-def _vacuum_postgres() -> bool:
+def _vacuum_postgres() -> None:
     with db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         connection.detach()  # so that no request gets its short timeout
         connection.exec_driver_sql("SET lock_timeout = 100")  # uploads queue behind it while it waits
-        try:
-            connection.exec_driver_sql(f"VACUUM FULL {', '.join(db.metadata.tables)}, pg_statistic")
-        except exc.OperationalError as error:
-            if getattr(error.orig, "sqlstate", None) != LOCK_NOT_AVAILABLE:
-                raise
-            return False
+        # With more patience, since a write in any other database on the server counts too.
+        _insist(lambda: _rewrite(connection, "erasures") and connection.scalar(NO_OLDER_SNAPSHOT), tries=50)
+        # The large one last, so that it is not rewritten in vain for as long as another is locked.
+        for table in sorted((*db.metadata.tables, "pg_statistic"), key=lambda name: name == "records"):
+            _insist(_rewrite, connection, table)
+
+
+def _rewrite(connection: Connection, table: str) -> bool:
+    try:
+        connection.exec_driver_sql(f"VACUUM FULL {table}")
+    except exc.OperationalError as error:
+        if not met_a_lock(error):
+            raise
+        return False
     return True

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,18 +69,24 @@ class Job:
         return (self.folder / ARCHIVE).stat().st_size
 
 
-def _shelved(shelf: Shelf) -> Iterator[Job]:
-    for path in (study_folder() / shelf).glob(f"{FOLDER_NAME}/{JOB_FILE}"):
-        with suppress(FileNotFoundError):
-            saved = json.loads(path.read_bytes())
-            known = saved["started_at"], saved["notes"], saved["people"], saved.get("study")
-            yield Job(path.parent, _state(path.parent), *known)
+def _read(folder: Path) -> Job | None:
+    try:
+        saved = json.loads((folder / JOB_FILE).read_bytes())
+        known = saved["started_at"], saved["notes"], saved["people"], saved.get("study")
+        return Job(folder, _state(folder), *known)
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError):
+        raise WaryError(f"its {JOB_FILE} is damaged, so it may hold anyone. Delete the folder") from None
 
 
 def jobs(shelf: Shelf) -> list[Job]:
     """The newest first, without any that holds someone erased since, perhaps through another server."""
-    gone, ours = erased.pseudonyms(), (signature("jobs"), None)
-    found = [job for job in _shelved(shelf) if job.study in ours and gone.isdisjoint(job.people)]
+    gone, ours, found = erased.pseudonyms(), (signature("jobs"), None), []
+    for folder in (study_folder() / shelf).glob(FOLDER_NAME):
+        with suppress(WaryError, PermissionError):
+            if (job := _read(folder)) and job.study in ours and gone.isdisjoint(job.people):
+                found.append(job)
     return sorted(found, key=lambda job: -job.started_at)
 
 
@@ -108,15 +114,16 @@ def discard(job: Job) -> None:
     supervisor.remove(job.folder)
 
 
-def discard_holding(people: set[str]) -> None:
-    """And finish any discarding that was interrupted."""
-    with _lock():
-        for shelf in get_args(Shelf):
-            for job in list(_shelved(shelf)):
-                if people.intersection(job.people):
-                    discard(job)
-            for path in list((study_folder() / shelf).glob(f"{FOLDER_NAME}/{DISCARDED_FILE}")):
-                supervisor.remove(path.parent)
+def folders() -> list[Path]:
+    with _lock():  # a job that is starting has chosen its people, but not yet noted them
+        return [folder for shelf in get_args(Shelf) for folder in (study_folder() / shelf).glob(FOLDER_NAME)]
+
+
+def discard_if_holding(folder: Path, people: set[str]) -> None:
+    if (folder / DISCARDED_FILE).exists():  # by a process that was interrupted
+        supervisor.remove(folder)
+    elif (job := _read(folder)) and people.intersection(job.people):
+        discard(job)
 
 
 def _lock() -> FileLock:

@@ -2,20 +2,19 @@
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import NamedTuple
 
 from filelock import Timeout
 from flask import current_app
-from sqlalchemy import exc, select, update
+from sqlalchemy import select, update
 
 from app.db import backups, erased
 from app.db.connections import study_folder
 from app.db.tables import Erasure, Run, db
 from app.db.vacuum import drop_old_pages, vacuum
-from app.errors import WaryError
 from app.export.scratch import remove_abandoned
 from app.management import jobs
 
@@ -44,19 +43,32 @@ def clear(wait: bool = True) -> list[str]:
     if not erased.pseudonyms():
         return []
     db.session.rollback()  # whoever has the lock may be waiting for this reader
-    with suppress(Timeout), backups.lock().acquire(blocking=wait):
+    problems: list[str] = []
+    attempt = partial(_attempt, problems)
+    with ExitStack() as held:
+        with attempt("The backups folder"):
+            try:
+                held.enter_context(backups.lock().acquire(blocking=wait))
+            except Timeout:
+                return []
+            backups.remove_unfinished()
         names = erased.pseudonyms()
-        problems = [
-            *_attempt(erased.FILE, partial(erased.add_to_file, names)),
-            *_attempt("Downloads and analyses", partial(jobs.discard_holding, names)),
-            *_attempt("An interrupted export", remove_abandoned),
-            *_attempt("An interrupted backup", backups.remove_unfinished),
-        ]
-        for path in sorted(backups.folder().glob("*.sqlite")):
-            problems += _attempt(f"backups/{path.name}", partial(backups.remove_people, path, names))
-        problems += _attempt("The database", _vacuum_if_due)
-        return problems + _attempt(PROBLEMS_FILE, partial(_note, problems))
-    return []
+        with attempt(erased.FILE):
+            erased.add_to_file(names)
+        with attempt("Downloads and analyses"):
+            for path in jobs.folders():
+                with attempt(f"{path.parent.name}/{path.name}"):
+                    jobs.discard_if_holding(path, names)
+        with attempt("An interrupted export"):
+            remove_abandoned()
+        for path in backups.files():
+            with attempt(f"backups/{path.name}"):
+                backups.remove_people(path, names)
+        with attempt("The database"):
+            _vacuum_if_due()
+        with attempt(PROBLEMS_FILE):
+            _note(problems)
+    return problems
 
 
 def clear_soon() -> None:
@@ -71,15 +83,16 @@ def clear_soon() -> None:
     thread.join(PATIENCE_SECONDS)
 
 
-def _attempt(place: str, action: Callable[[], object]) -> list[str]:
+@contextmanager
+def _attempt(problems: list[str], place: str) -> Iterator[None]:
+    """Whatever goes wrong in one place, the others must still be cleared."""
     try:
-        action()
-    except (OSError, ValueError, WaryError, exc.SQLAlchemyError) as error:
+        yield
+    except Exception as error:
         cause = str(getattr(error, "orig", error)).partition("\n")[0]
-        return [f"{place}: {cause}".encode(errors="replace").decode()]
+        problems.append(f"{place}: {cause}".encode(errors="replace").decode())
     finally:
         db.session.rollback()
-    return []
 
 
 def _note(problems: list[str]) -> None:

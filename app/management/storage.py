@@ -9,7 +9,7 @@ from flask import Flask
 from sqlalchemy import exc
 
 from app.db import backups, log
-from app.db.connections import connect, the_study
+from app.db.connections import connect, met_a_lock, the_study
 from app.db.migrations import migrate
 from app.db.protocols import stored_protocol
 from app.db.restore import replace_rows
@@ -75,7 +75,13 @@ def _require_same_study(folder: Path, rehome: bool) -> None:
     study = the_study()
     if protocol_id := study.protocol_id:
         details = stored_protocol(protocol_id).details
-        if details.id != study_identity(folder)[0]:
+        try:
+            study_id = study_identity(folder)[0]
+        except WaryError:
+            if study.home != str(folder):
+                raise
+            study_id = details.id  # a typing slip must not keep a study from being served or paused
+        if details.id != study_id:
             raise WaryError(
                 f"DATABASE_URL holds another study, “{details.title}” "
                 f"(id = {details.id!r} in its study.toml). Give each study a database of its own."
@@ -88,6 +94,8 @@ def _require_same_study(folder: Path, rehome: bool) -> None:
 
 
 def _cannot_open(folder: Path, error: exc.DatabaseError) -> str:
+    if met_a_lock(error):
+        return "The database needs an upgrade, but is in use, perhaps by a query in a notebook. Close that."
     if db.engine.name != "sqlite":
         return f"Can't use the database at DATABASE_URL: {error.orig}"
     return (

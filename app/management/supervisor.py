@@ -17,6 +17,7 @@ JOB_FILE = "job.json"
 DISCARDED_FILE = "discarded.json"  # the job's file, renamed until all else is deleted
 OUTPUT_FILE = "output.log"
 EXIT_FILE = "exit"
+MADE_FILE = "made.json"  # what was among the results when the job ended
 SCRATCH = "dataset"
 RESULTS = "results"
 ARCHIVE = "archive.zip"
@@ -30,6 +31,8 @@ def supervise(folder: Path) -> None:
             if code := _run(command, folder):
                 break
         shutil.rmtree(folder / SCRATCH, ignore_errors=True)
+        made = [path.relative_to(folder).as_posix() for path in (folder / RESULTS).rglob("*")]
+        (folder / MADE_FILE).write_text(json.dumps([RESULTS, *made]))
         (folder / EXIT_FILE).write_text(str(code))
         os.utime(folder / JOB_FILE)
     except FileNotFoundError:
@@ -38,14 +41,28 @@ def supervise(folder: Path) -> None:
 
 def remove(folder: Path) -> None:
     """Only what the job made. A folder in which someone has put other files stays."""
-    for name in (SCRATCH, RESULTS):
+    try:
+        made, unlisted = json.loads((folder / MADE_FILE).read_bytes()), [SCRATCH]
+    except (FileNotFoundError, ValueError):  # it never ended
+        made, unlisted = [], [SCRATCH, RESULTS]
+    for name in unlisted:
         while (folder / name).exists():
             with suppress(FileNotFoundError):  # another process may be removing it too
                 shutil.rmtree(folder / name)
-    for name in (ARCHIVE, OUTPUT_FILE, EXIT_FILE, DISCARDED_FILE):
-        (folder / name).unlink(missing_ok=True)
-    with suppress(OSError):
-        folder.rmdir()
+    for name in (
+        *sorted(made, reverse=True),
+        ARCHIVE,
+        OUTPUT_FILE,
+        EXIT_FILE,
+        MADE_FILE,
+        DISCARDED_FILE,
+        ".",
+    ):
+        if (folder / name).is_dir():
+            with suppress(OSError):
+                (folder / name).rmdir()
+        else:
+            (folder / name).unlink(missing_ok=True)
 
 
 def _run(command: list[str], folder: Path) -> int:

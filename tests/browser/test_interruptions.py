@@ -83,7 +83,7 @@ def test_trials_played_offline_outlive_the_tab_and_leave_no_gap(make_study, serv
 
 @pytest.mark.parametrize("flown_on_b", [0, 1])
 def test_offline_trials_count_unless_another_computer_has_overtaken_them(
-    make_study, serve, new_page, tmp_path, flown_on_b
+    either_database, make_study, serve, new_page, tmp_path, flown_on_b
 ):
     pilot = begin_game(a := new_page(), url := serve(app := make_study([SHORT_GAME])))
     pilot.wait(TRIAL)

@@ -97,7 +97,9 @@ def test_erasing_stops_a_running_analysis(analysing):
         assert not any(folder.glob("analyses/*"))
 
 
-def test_someone_who_joins_and_withdraws_later_is_in_no_download_and_removes_none(make_study):
+def test_someone_who_joins_and_withdraws_later_is_in_no_download_and_removes_none(
+    either_database, make_study
+):
     app = make_study(PAID_STEPS)
     researcher, first = signed_in(app), completer(app, "first")
     researcher.post("downloads").raise_for_status()
@@ -111,20 +113,27 @@ def test_someone_who_joins_and_withdraws_later_is_in_no_download_and_removes_non
     assert not job.folder.exists()
 
 
-def test_erasing_deletes_only_what_wary_made_and_what_holds_the_person(make_study, tmp_path):
-    app, other = make_study(PAID_STEPS), make_study(PAID_STEPS)
+def test_erasing_deletes_only_what_wary_made_and_what_holds_the_person(
+    either_database, make_study, tmp_path, monkeypatch
+):
+    app = make_study(PAID_STEPS)
     folder, shared = app.config["STUDY_FOLDER"], tmp_path / "shared"
     own = [folder / "analyses/notes.R", folder / "analyses/mine/job.json", shared / "thesis/draft.docx"]
     for path in own:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("mine")
-    pilot, made = finish(app, join(app, pilot_query(app))), []
-    for study in (other, app):
+    pilot = finish(app, join(app, pilot_query(app)))
+
+    def download(study):
         (study.config["STUDY_FOLDER"] / "downloads").symlink_to(shared)
         completer(study, "live")
         (researcher := signed_in(study)).post("downloads").raise_for_status()
-        made.append(researcher.finished_job("downloads"))
-    theirs, ours = (job.folder / "archive.zip" for job in made)
+        return researcher.finished_job("downloads").folder / "archive.zip"
+
+    with monkeypatch.context() as on_sqlite:
+        on_sqlite.delenv("DATABASE_URL", raising=False)
+        theirs = download(make_study(PAID_STEPS))
+    ours = download(app)
 
     assert wary(app, "erase", pilot.pseudonym, "--yes").exit_code == 0
     assert ours.exists()
@@ -143,3 +152,23 @@ def test_a_job_imports_nothing_from_the_current_folder(make_study, tmp_path, mon
     completer(app := make_study(PAID_STEPS), "person")
     (researcher := signed_in(app)).post("downloads").raise_for_status()
     assert researcher.finished_job("downloads").state == "done"
+
+
+@pytest.mark.parametrize("content", ["", "{}"])
+def test_a_damaged_job_is_named_and_keeps_no_other_from_being_deleted(analysing, content):
+    app, researcher, visitor = analysing(0)
+    job = researcher.finished_job("analyses")
+    (damaged := app.config["STUDY_FOLDER"] / "downloads/20270101-1200-abcdef").mkdir(parents=True)
+    (damaged / "job.json").write_text(content)
+    assert researcher.get("downloads").status_code == 200
+    result = wary(app, "erase", visitor.pseudonym, "--erase-id", "--yes")
+    assert result.exit_code == 1 and f"downloads/{damaged.name}" in result.output
+    assert not job.folder.exists()
+
+
+def test_a_researchers_files_among_an_analysis_results_stay(either_database, analysing):
+    app, researcher, visitor = analysing(0)
+    job = researcher.finished_job("analyses")
+    (own := job.folder / "results/figure2.R").write_text("mine")
+    assert wary(app, "erase", visitor.pseudonym, "--erase-id", "--yes").exit_code == 0
+    assert [path for path in job.folder.rglob("*") if path.is_file()] == [own]

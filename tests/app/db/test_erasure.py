@@ -13,6 +13,7 @@ import psycopg
 import pytest
 from sqlalchemy import delete, text, update
 
+from app.db import migrations
 from app.db.backups import back_up
 from app.db.tables import Erasure, Record, db
 from app.factory import create_app
@@ -235,7 +236,7 @@ main()
 
 @pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGKILL])
 @pytest.mark.parametrize("command", ["restore", "export", "backup"])
-def test_an_interrupted_command_leaves_no_copy(make_study, tmp_path, command, stop):
+def test_an_interrupted_command_leaves_no_copy(either_database, make_study, tmp_path, command, stop):
     visitor = completer(app := make_study(PAID_STEPS), "ERASEME")
     module, function, arguments = {
         "restore": ("app.db.restore", "_refuse_loss", [wary(app, "backup").stdout.strip()]),
@@ -254,3 +255,51 @@ def test_an_interrupted_command_leaves_no_copy(make_study, tmp_path, command, st
     assert erase_person(app).exit_code == 0
     assert not list(tmp_path.rglob("*unfinished*")) and not files_holding(app, "ERASEME")
     assert not any(visitor.pseudonym in path.read_text() for path in tmp_path.rglob("*.csv"))
+
+
+def test_a_postgres_snapshot_that_locks_nothing_still_holds_up_the_rewrite(postgres, make_study):
+    completer(app := make_study(), "ERASEME")
+    with psycopg.connect(postgres, autocommit=True) as admin, psycopg.connect(postgres) as notebook:
+
+        def pages():
+            admin.execute("CHECKPOINT")
+            return admin.execute("SELECT pg_read_binary_file(pg_relation_filepath('identities'))").fetchone()[
+                0
+            ]
+
+        notebook.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        result = erase_person(app)
+        assert b"ERASEME" in pages()
+        assert result.exit_code == 1 and "query in a notebook" in result.output and pending(app).people
+        notebook.rollback()
+        assert "unfinished" not in wary(app, "status").output
+        assert b"ERASEME" not in pages() and not pending(app).people
+
+
+def test_a_notebook_does_not_hang_an_upgrade(postgres, make_study, monkeypatch):
+    monkeypatch.setattr(migrations, "LOCK_SECONDS", 0.1)
+    app = make_study()
+    with psycopg.connect(postgres) as notebook:
+        notebook.execute(BACK_TO_0001)
+        notebook.commit()
+        notebook.execute("SELECT * FROM records")
+        result = wary(app, "status")
+        assert result.exit_code == 1 and "query in a notebook" in result.output
+    assert wary(app, "status").exit_code == 0
+
+
+def test_a_backups_folder_out_of_reach_is_named_and_stops_nothing_else(either_database, make_study, tmp_path):
+    completer(app := make_study(), "ERASEME")
+    backups, drive = folder_of(app) / "backups", tmp_path / "drive"
+    drive.mkdir()
+    backups.symlink_to(drive)
+    wary(app, "backup")
+    unplugged = drive.rename(tmp_path / "unplugged")
+
+    result = erase_person(app)
+    assert result.exit_code == 1 and "is out of the study" in result.output and "backups" in result.output
+    assert not pending(app).people and not files_holding(app, "ERASEME")
+    assert "An erasure is unfinished" in wary(app, "status").output
+    unplugged.rename(drive)
+    assert "unfinished" not in wary(app, "status").output
+    assert [b"ERASEME" in path.read_bytes() for path in drive.glob("*.sqlite")] == [False]

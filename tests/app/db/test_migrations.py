@@ -141,3 +141,9 @@ def test_a_preloading_server_forks_with_no_connection_open(either_database, make
     script = "import wsgi; wsgi.app.app_context().push(); print(wsgi.db.engine.pool.checkedin())"
     environment = os.environ | {"WARY_STUDY": str(folder_of(make_study()))}
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=environment) == b"0\n"
+
+
+def test_a_typing_slip_keeps_no_study_from_being_paused(either_database, make_study):
+    app = make_study(id="one")
+    (folder_of(app) / "study.toml").write_text('id = "one')
+    assert wary(app, "launch", "paused").exit_code == 0

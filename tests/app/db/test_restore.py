@@ -193,17 +193,23 @@ def test_lists_that_only_one_side_has_are_all_kept(either_database, make_study, 
 
 
 @pytest.mark.parametrize("key", ["id", "title"])
-def test_the_backup_of_another_study_is_refused(make_study, key):
-    join(other := make_study(**{key: "other"}))
-    empty = make_study(**{key: "empty"})
-    refused = wary(empty, "restore", wary(other, "backup").stdout.strip(), "--discard-newer")
+def test_the_backup_of_another_study_is_refused(either_database, make_study, monkeypatch, key):
+    with monkeypatch.context() as on_sqlite:
+        on_sqlite.delenv("DATABASE_URL", raising=False)
+        join(other := make_study(**{key: "other"}))
+        backup = wary(other, "backup").stdout.strip()
+    refused = wary(empty := make_study(**{key: "empty"}), "restore", backup, "--discard-newer")
     assert refused.exit_code == 1 and "another study" in refused.output
     assert not pseudonyms(empty)
 
 
-def test_lists_that_a_backup_could_not_keep_stop_the_restore(make_study, tmp_path):
-    twin, app = make_study(PAID_STEPS), make_study(PAID_STEPS)
-    completer(app, "paid")
+def test_lists_that_a_backup_could_not_keep_stop_the_restore(
+    either_database, make_study, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as on_sqlite:
+        on_sqlite.delenv("DATABASE_URL", raising=False)
+        twin = wary(make_study(PAID_STEPS), "backup").stdout.strip()
+    completer(app := make_study(PAID_STEPS), "paid")
     wary(app, "pay", "--make", "approvals", "--out", tmp_path)
-    refused = wary(app, "restore", wary(twin, "backup").stdout.strip(), "--discard-newer")
+    refused = wary(app, "restore", twin, "--discard-newer")
     assert refused.exit_code == 1 and "forget the payment lists" in refused.output

@@ -138,7 +138,7 @@ def test_a_folder_of_other_files_is_refused(make_study):
 
 
 @pytest.mark.parametrize("typed", ["fine\r=1+1", "a\r\nb\n=1+1", 'a",\r"=1+1'])
-def test_a_typed_answer_with_line_breaks_is_one_cell(make_study, tmp_path, typed):
+def test_a_typed_answer_with_line_breaks_is_one_cell(either_database, make_study, tmp_path, typed):
     files = {"questionnaires/own.toml": 'title = "Own"\n[[items]]\ntext = "How are you?"\ntype = "text"'}
     visitor = join(app := make_study([{"kind": "questionnaire", "instrument": "own"}], files=files))
     page = {"page": 0, "answers": [{"value": typed}], "ms": 5000}
