@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from flask import Flask, current_app
@@ -11,15 +11,16 @@ from sqlalchemy import URL, Connection, exc, make_url, select, update
 
 from app.db.group_commit import Committer
 from app.db.sqlite import LiveFile, create_private
-from app.db.tables import Study, db
+from app.db.tables import Run, Study, db
 from app.errors import WaryError
 from app.paths import DATABASE_FILE, POSTGRES_MARKER
 
+READY_CONNECTIONS = 4
 SQLITE_OPTIONS = {"pool_size": 32, "max_overflow": -1}
 POSTGRES_OPTIONS = {
     # Two servers of four workers stay within the 100 connections that PostgreSQL allows by default.
-    "pool_size": 8,
-    "max_overflow": 2,
+    "pool_size": 10,
+    "max_overflow": 0,  # those are closed after each use, and opening one costs as much as several uploads
     "pool_timeout": 10,
     "connect_args": {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 60},
 }
@@ -48,6 +49,13 @@ def connect(app: Flask, folder: Path) -> None:
     with app.app_context():
         app.extensions["committer"] = Committer(db.engine, folder)
         app.extensions["live_file"] = None if address else LiveFile(db.engine)
+
+
+def warm_up(app: Flask) -> None:
+    """Or a worker's first uploads would all wait for a connection, and each open one."""
+    with app.app_context(), ExitStack() as held, suppress(exc.OperationalError):
+        for _ in range(READY_CONNECTIONS if db.engine.name == "postgresql" else 0):
+            held.enter_context(db.engine.connect()).execute(select(Run).limit(0))
 
 
 def is_in_place() -> bool:

@@ -5,7 +5,7 @@ from threading import Thread
 
 from flask import Flask
 
-from app.db.connections import is_in_place
+from app.db.connections import is_in_place, warm_up
 from app.management import edits, remnants
 
 SECONDS = 30
@@ -19,6 +19,7 @@ def start(app: Flask) -> None:
 
 
 def _keep_up(app: Flask) -> None:
+    warm_up(app)
     while True:
         time.sleep(SECONDS)
         try:

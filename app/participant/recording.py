@@ -59,7 +59,7 @@ def _place_of(run: RunRow) -> Place:
 
 
 def _read_run(pseudonym: str) -> RunRow:
-    with db.engine.connect() as connection:
+    with db.engine.begin() as connection:  # a rollback would make psycopg drop its prepared statements
         row = connection.execute(_READ_RUN, {"pseudonym": pseudonym}).first()
     if not row:
         raise Refusal(410, "gone", "Withdrawn", "This run no longer exists.")

@@ -9,7 +9,7 @@ from werkzeug import Response
 
 def signature(purpose: str, value: str = "") -> str:
     key = current_app.config["SECRET_KEY"].encode()
-    return hmac.digest(key, f"{purpose}:{value}".encode(), "sha256")[:16].hex()
+    return hmac.new(key, f"{purpose}:{value}".encode(), "sha256").hexdigest()[:32]
 
 
 def same_secret(given: str, expected: str) -> bool:

@@ -1,5 +1,6 @@
 """Gunicorn, set up so that slow clients hold up nobody and no header is trusted."""
 
+import fcntl
 import gc
 import os
 import resource
@@ -73,6 +74,7 @@ class Server(BaseApplication):
             "loglevel": "warning",
             "on_starting": lambda _arbiter: keep_logs_private(),
             "when_ready": lambda _arbiter: when_ready(),
+            "post_fork": lambda _arbiter, _worker: _grow_file_table(connections),
             "post_worker_init": lambda _worker: in_each_worker(),
         }
         super().__init__()
@@ -91,3 +93,9 @@ def _raise_file_limit() -> int:
     limit = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
     resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
     return limit
+
+
+def _grow_file_table(size: int) -> None:
+    """Once a process has threads, Linux stops it for tens of milliseconds each time the table doubles."""
+    with socket.socket() as spare:
+        os.close(fcntl.fcntl(spare, fcntl.F_DUPFD, size))
