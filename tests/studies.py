@@ -2,7 +2,9 @@
 
 import csv
 import json
+from unittest import mock
 
+from app.db import runs
 from app.db.connections import lock_study
 from app.db.tables import db
 from app.simulation.playing import in_process_client, records_of, run_of
@@ -79,10 +81,8 @@ def plain_player(step):
 
 def step_records(app, visitor, player_for=plain_player):
     """Every record of the visitor's current step, unsent."""
-    from app.db.runs import step_of
-
     with app.app_context():
-        step = step_of(run_of(visitor), visitor.link["step"])
+        step = runs.step_of(run_of(visitor), visitor.link["step"])
         return list(records_of(step, player_for(step)))
 
 
@@ -93,6 +93,18 @@ def finish(app, visitor):
         for start in range(0, len(records), 100):
             visitor.post("records", records[start : start + 100]).raise_for_status()
     return visitor
+
+
+def export_around(app, out, meanwhile):
+    """Export, and call `meanwhile` before each run is read."""
+    from app.export import dataset
+
+    def entries_of(*arguments):
+        meanwhile()
+        return runs.entries_of(*arguments)
+
+    with app.app_context(), mock.patch.object(dataset, "entries_of", entries_of):
+        return dataset.export_dataset(out, dataset.ExportOptions())
 
 
 def exported(app, out, **options):

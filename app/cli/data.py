@@ -17,14 +17,12 @@ from app.cli._study import FOLDER, echo_columns, opened, study_argument, study_c
 def export(out: Path, last_run: int | None, **options: bool) -> None:
     """Write the study's data as a Psych-DS dataset with a codebook."""
     from app.db import log
-    from app.db.tables import db
     from app.export import ExportOptions, export_dataset
     from app.tabular.formats import counted
 
     summary = export_dataset(out, ExportOptions(**options), last_run=last_run)
     added = "".join(f", with {name}" for name in ExportOptions(**options).additions)
-    log.record("export", f"A dataset of {counted(summary.participants)}{added}")
-    db.session.commit()
+    log.commit("export", f"A dataset of {counted(summary.participants)}{added}")
     click.echo("\n".join([f"Exported to {out}.", *summary.notes]))
 
 

@@ -52,7 +52,7 @@ def preview(url: str) -> None:
     from app.management.edits import current_protocol
     from app.management.launch import previews
 
-    echo_columns((step.name, step.condition, step.url) for step in previews(url, current_protocol()[1]))
+    echo_columns((plan.name, *place) for plan, *place in previews(url, current_protocol()[1]))
 
 
 @study_command("links")

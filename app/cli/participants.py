@@ -88,12 +88,13 @@ def participants(person: str | None, kind: str | None, status: str | None, flag:
 
 
 def _show(typed: str) -> None:
+    from app.db.runs import Person
     from app.db.tables import Identity, db
     from app.management import people
     from app.tabular.formats import duration, moment
 
     run = people.find_run(typed)
-    person, identity = people.Person.of(run), db.session.get(Identity, run.id)
+    person, identity = Person.of(run), db.session.get(Identity, run.id)
     facts = {
         "Participant": f"{run.pseudonym} ({run.kind}, {people.STATUSES[person.status].lower()})",
         "Recruiter's ID": identity and f"{identity.person_id} ({identity.recruiter})",

@@ -8,7 +8,6 @@ from flask.typing import ResponseReturnValue
 
 from app.console.frame import download
 from app.db import log
-from app.db.tables import db
 from app.errors import WaryError
 from app.export import ExportOptions
 from app.management import jobs, people
@@ -60,8 +59,7 @@ def _finished(shelf: jobs.Shelf, name: str) -> jobs.Job:
 @blueprint.get(f"/{SHELF}/<name>/zip")
 def archive(shelf: jobs.Shelf, name: str) -> Response:
     job, what = _finished(shelf, name), "dataset" if shelf == "downloads" else "analysis"
-    log.record("export", ", ".join([f"Downloaded the {what} {job.name}", *job.notes]))
-    db.session.commit()
+    log.commit("export", ", ".join([f"Downloaded the {what} {job.name}", *job.notes]))
     return download(job.folder / jobs.ARCHIVE, f"{what}-{job.name}.zip")
 
 

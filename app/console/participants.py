@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app.db.runs import entries_of, plans_of, step_of
-from app.db.tables import Claim, Identity, db
+from app.db.runs import Person, entries_of, plans_of, step_of
+from app.db.tables import Claim, Identity, Run, db
 from app.management import erasure, people, remnants
 from app.payments import payees
 from app.payments.batches import FAILED_CHECKS_TO_REJECT
@@ -18,8 +18,10 @@ blueprint = Blueprint("participants", __name__, url_prefix="/participants")
 PAGE_SIZE = 100
 
 
-def _to_page(pseudonym: str) -> ResponseReturnValue:
-    return redirect(url_for(".show", pseudonym=pseudonym), 303)
+def _to_page(person: Run | Claim) -> ResponseReturnValue:
+    if isinstance(person, Claim):
+        return redirect(url_for("console.pay.show", kind=person.kind), 303)
+    return redirect(url_for(".show", pseudonym=person.pseudonym), 303)
 
 
 @blueprint.get("")
@@ -47,8 +49,7 @@ def find() -> ResponseReturnValue:
     person = erasure.find_person(request.form.get("text", ""))
     if isinstance(person, Claim):
         flash(f"That person's data were erased. Their pay is kept under {person.pseudonym}.")
-        return redirect(url_for("console.pay.show", kind=person.kind), 303)
-    return _to_page(person.pseudonym)
+    return _to_page(person)
 
 
 def _replay_module(script: str) -> str | None:
@@ -65,7 +66,7 @@ def show(pseudonym: str) -> str:
     return render_template(
         "console/participant.html",
         run=run,
-        person=people.Person.of(run),
+        person=Person.of(run),
         identity=db.session.get(Identity, run.id),
         reports=reports,
         replays=[
@@ -92,16 +93,16 @@ def entries(pseudonym: str, index: int) -> Json:
 
 @blueprint.post("/<pseudonym>/exclude")
 def exclude(pseudonym: str) -> ResponseReturnValue:
-    people.exclude(people.find_run(pseudonym), request.form.get("reason", ""))
+    people.exclude(run := people.find_run(pseudonym), request.form.get("reason", ""))
     flash("Excluded. Their data stay in the dataset, marked, and their pay is unchanged.")
-    return _to_page(pseudonym)
+    return _to_page(run)
 
 
 @blueprint.post("/<pseudonym>/include")
 def include(pseudonym: str) -> ResponseReturnValue:
-    people.include(people.find_run(pseudonym))
+    people.include(run := people.find_run(pseudonym))
     flash("Included again.")
-    return _to_page(pseudonym)
+    return _to_page(run)
 
 
 @blueprint.post("/<pseudonym>/<any(hold, release):action>")
@@ -113,19 +114,14 @@ def hold(pseudonym: str, action: str) -> ResponseReturnValue:
         if action == "hold"
         else "Their pay is no longer on hold."
     )
-    if isinstance(person, Claim):
-        return redirect(url_for("console.pay.show", kind=person.kind), 303)
-    return _to_page(pseudonym)
+    return _to_page(person)
 
 
 @blueprint.post("/<pseudonym>/erase")
 def erase(pseudonym: str) -> ResponseReturnValue:
     person = erasure.find_person(pseudonym)
-    name, kind, back = (
-        person.pseudonym,
-        person.kind,
-        "console.pay.show" if isinstance(person, Claim) else ".index",
-    )
+    name, kind = person.pseudonym, person.kind
+    back = "console.pay.show" if isinstance(person, Claim) else ".index"
     kept = erasure.erase(name, keep_pay=request.form.get("pay") != "forfeit")
     remnants.clear_soon()
     flash(f"Erased {name}." + " Their ID is kept on the Pay page until you have paid them." * kept)

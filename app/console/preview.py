@@ -3,8 +3,8 @@
 import secrets
 from typing import Literal
 
-from flask import Blueprint, current_app, render_template, request, url_for
-from itsdangerous import BadData, URLSafeSerializer
+from flask import Blueprint, render_template, request, url_for
+from itsdangerous import BadData
 from markupsafe import Markup
 
 from app.errors import WaryError
@@ -14,18 +14,15 @@ from app.participant.pages import step_page
 from app.participant.place import BRIEFING_SEQ, Place
 from app.steps import Json
 from app.web.responses import Refusal
+from app.web.signatures import serializer
 
 blueprint = Blueprint("preview", __name__)
 
 POSITION = Markup('Preview: nothing is saved · <a href="{}">Back to the console</a>')
 
 
-def _serializer() -> URLSafeSerializer:
-    return URLSafeSerializer(current_app.config["SECRET_KEY"], salt="preview")
-
-
 def _token(source: list, place: Place) -> str:
-    return _serializer().dumps([source, place.next_seq, place.state])
+    return serializer("preview").dumps([source, place.next_seq, place.state])
 
 
 @blueprint.get("/preview/<name>")
@@ -51,7 +48,7 @@ def step(name: str) -> str:
 @blueprint.post("/preview")
 def advance() -> Json:
     try:
-        source, next_seq, state = _serializer().loads(request.headers.get("Wary-Token", ""))
+        source, next_seq, state = serializer("preview").loads(request.headers.get("Wary-Token", ""))
     except BadData:
         raise Refusal(403, "forbidden", "Forbidden", "This request belongs to no preview.") from None
     protocol_id, condition, index, seed = source

@@ -8,7 +8,6 @@ from flask.typing import ResponseReturnValue
 from app.console.frame import download, upload
 from app.db import log
 from app.db.connections import study_folder
-from app.db.tables import db
 from app.errors import WaryError
 from app.management import launch
 from app.management.edits import current_protocol
@@ -34,8 +33,7 @@ def show() -> ResponseReturnValue:
     if request.method == "POST":
         try:
             names = ", ".join(sheet.install(study_folder(), *upload()))
-            log.record("wording", f"Installed {names}")
-            db.session.commit()
+            log.commit("wording", f"Installed {names}")
             flash(f"Installed {names}. Please check the wording below against your source.")
             return redirect(url_for(".show"), 303)
         except WaryError as refusal:

@@ -18,6 +18,12 @@ def record(action: str, detail: str = "", origin: str | None = None) -> None:
     db.session.add(LogEntry(at=time.time(), origin=origin or usual, action=action, detail=detail))
 
 
+def commit(action: str, detail: str = "") -> None:
+    """Commit the session's changes together with their entry."""
+    record(action, detail)
+    db.session.commit()
+
+
 def entries(limit: int | None = None, skip: int = 0) -> Sequence[LogEntry]:
     """The newest first."""
     return db.session.scalars(select(LogEntry).order_by(LogEntry.id.desc()).limit(limit).offset(skip)).all()

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -9,7 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import ColumnElement, Connection, Row, and_, func, select
+from sqlalchemy import Connection, Row, and_, func, select
 
 from app.db.protocols import stored_protocol
 from app.db.tables import Record, Run, RunKind, db
@@ -19,6 +20,7 @@ from app.study.schema import Details
 
 RunRow = SimpleNamespace  # a run's columns, apart from any session
 AnyRun = Run | Row[Any] | RunRow
+BRIEF_COLUMNS = [column for column in Run.__table__.columns if column.name != "state"]
 
 
 def plans_of(run: AnyRun) -> list[StepPlan]:
@@ -56,14 +58,27 @@ def _abandoned_before(details: Details) -> float:
     return time.time() - 60 * details.abandon_after_minutes
 
 
-def is_abandoned(details: Details) -> ColumnElement[bool]:
-    """An abandoned run holds no place, though its person may still come back and finish."""
-    return and_(Run.status == "in_progress", Run.last_seen_at < _abandoned_before(details))
+@dataclass(slots=True)
+class Person:
+    """What lists, counts and the export need of a run."""
 
+    run: Run | Row[Any]
+    status: str
+    minutes: float
+    bonus: float
+    flags: list[str]
 
-def status_of(run: AnyRun, details: Details) -> str:
-    gone = run.status == "in_progress" and run.last_seen_at < _abandoned_before(details)
-    return "abandoned" if gone else run.status
+    @classmethod
+    def of(cls, run: Run | Row[Any]) -> "Person":
+        details = stored_protocol(run.protocol_id).details
+        gone = run.status == "in_progress" and run.last_seen_at < _abandoned_before(details)
+        status = "abandoned" if gone else run.status
+        minutes = ((run.finished_at or run.last_seen_at) - run.consented_at) / 60
+        return cls(run, status, minutes, details.pay.capped(run.bonus), run.flags.split())
+
+    @property
+    def steps(self) -> list[str]:
+        return self.run.step_order.split()
 
 
 def filled_cells(kind: RunKind, details: Details) -> Counter[Cell]:
@@ -71,7 +86,7 @@ def filled_cells(kind: RunKind, details: Details) -> Counter[Cell]:
     counts = db.session.execute(
         select(Run.condition, Run.step_order, func.count())
         .where(Run.kind == kind, Run.status != "screened_out", Run.exclusion_reason.is_(None))
-        .where(~is_abandoned(details))
+        .where(~and_(Run.status == "in_progress", Run.last_seen_at < _abandoned_before(details)))
         .group_by(Run.condition, Run.step_order)
     )
     return Counter({Cell(condition, order): count for condition, order, count in counts})

@@ -1,7 +1,7 @@
 """Walk one snapshot of the database, a run at a time, so that memory stays flat."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import groupby
@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row, select, true
 
 from app.db.connections import snapshot
 from app.db.protocols import stored_protocol
-from app.db.runs import entries_of, plans_of, step_of
+from app.db.runs import BRIEF_COLUMNS, entries_of, plans_of, step_of
 from app.db.tables import Run
 from app.errors import WaryError
 from app.export import description
@@ -45,19 +45,14 @@ class ExportSummary:
     notes: list[str]
 
 
-def export_dataset(
-    out: Path,
-    options: ExportOptions,
-    progress: Callable[[int, int], None] = lambda _done, _total: None,
-    last_run: int | None = None,
-) -> ExportSummary:
+def export_dataset(out: Path, options: ExportOptions, last_run: int | None = None) -> ExportSummary:
     """Replaces an earlier export in `out` only once the new one is whole. It stops at `last_run`."""
     earlier = _earlier_export(out)
     with snapshot() as connection:
         runs, left_out = chosen_runs(connection, options, last_run)
         out.mkdir(parents=True, exist_ok=True)
         with scratch_folder(out) as scratch:
-            summary = _write(scratch, connection, runs, options, left_out, progress)
+            summary = _write(scratch, connection, runs, options, left_out)
             for path in earlier:
                 path.unlink(missing_ok=True)
             (out / "data").mkdir(exist_ok=True)
@@ -77,9 +72,8 @@ def _earlier_export(out: Path) -> list[Path]:
 def chosen_runs(
     connection: Connection, options: ExportOptions, last_run: int | None = None
 ) -> tuple[Sequence[Row[Any]], list[str]]:
-    columns = (column for column in Run.__table__.columns if column.name != "state")
     begun = true() if last_run is None else Run.id <= last_run
-    runs = connection.execute(select(*columns).where(begun).order_by(Run.id)).all()
+    runs = connection.execute(select(*BRIEF_COLUMNS).where(begun).order_by(Run.id)).all()
     counts = Counter(run.kind for run in runs)
     wanted = {
         "live": True,
@@ -103,7 +97,6 @@ def _write(
     runs: Sequence[Row[Any]],
     options: ExportOptions,
     left_out: list[str],
-    progress: Callable[[int, int], None],
 ) -> ExportSummary:
     (folder / "data").mkdir()
     people = People(options.include_free_text)
@@ -117,7 +110,7 @@ def _write(
                 sheets[name] = Sheet(open_files.enter_context(file), columns, options.include_free_text)
             return sheets[name]
 
-        for done, run in enumerate(runs, 1):
+        for run in runs:
             people.add_run(run)
             plans = plans_of(run)
             for index, entries in entries_of(connection, run).items():
@@ -128,7 +121,6 @@ def _write(
                     sheet(stem, step.tables()[stem]).add(run.pseudonym, name, list(map(itemgetter(1), rows)))
                 for stem, trials in groupby(step.samples(entries), key=itemgetter(0)):
                     sheet(stem, step.tables()[stem]).add_samples(run.pseudonym, name, trials)
-            progress(done, len(runs))
 
     files = {PARTICIPANTS_FILE: people.write(folder / PARTICIPANTS_FILE)}
     files |= {name: sheet.columns for name, sheet in sheets.items()}

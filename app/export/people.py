@@ -8,8 +8,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from app.db.protocols import stored_protocol
-from app.db.runs import status_of
+from app.db.runs import Person
 from app.steps import Column, Json
 from app.study.columns import RUN_COLUMNS
 from app.tabular.safe_csv import write_frame
@@ -23,11 +22,11 @@ class People:
         self.withheld: set[str] = set()
 
     def add_run(self, run: Row[Any]) -> None:
-        details = stored_protocol(run.protocol_id).details
+        person = Person.of(run)
         row = {
             "participant": run.pseudonym,
             "kind": run.kind,
-            "status": status_of(run, details),
+            "status": person.status,
             "excluded": int(run.exclusion_reason is not None),
             "exclusion_reason": run.exclusion_reason,
             "condition": run.condition,
@@ -35,8 +34,8 @@ class People:
             "steps_finished": run.step_index,
             "protocol": f"v{run.protocol_id}",
             "consent_date": datetime.fromtimestamp(run.consented_at, UTC).date().isoformat(),
-            "minutes": round(((run.finished_at or run.last_seen_at) - run.consented_at) / 60, 1),
-            "bonus": details.pay.capped(run.bonus),
+            "minutes": round(person.minutes, 1),
+            "bonus": person.bonus,
             "flags": run.flags,
         }
         self._rows.append(row)

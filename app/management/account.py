@@ -70,8 +70,7 @@ def set_password(password: str, link_token: str | None = None) -> None:
     db.session.add(account)
     db.session.execute(delete(SignIn))
     db.session.execute(delete(PasswordAttempt))
-    log.record("password", "Set a new password")
-    db.session.commit()
+    log.commit("password", "Set a new password")
 
 
 def check_password(password: str, browser: str) -> None:
@@ -124,8 +123,7 @@ def sign_in() -> str:
     token = secrets.token_urlsafe(32)
     db.session.execute(delete(SignIn).where(SignIn.expires_at < time.time()))
     db.session.add(SignIn(token_hash=_hashed(token), expires_at=time.time() + 3600 * SIGN_IN_HOURS))
-    log.record("sign-in")
-    db.session.commit()
+    log.commit("sign-in")
     return token
 
 

@@ -100,6 +100,8 @@ def _look_for_edit() -> _Seen:
         seen.files = files
     if (edit := seen.edit) and edit.id == study.protocol_id:
         seen.edit = None
+    # For refusals, which may have no database.
+    current_app.config["CONTACT"] = (seen.edit or stored_protocol(str(study.protocol_id))).details.contact
     return seen
 
 
@@ -107,9 +109,7 @@ def current_protocol() -> tuple[str, Protocol]:
     """The protocol for new arrivals and its id. A mistaken edit leaves the last good one in force."""
     edit = _look_for_edit().edit
     protocol_id = edit.id if edit else str(the_study().protocol_id)
-    protocol = edit or stored_protocol(protocol_id)
-    current_app.config["CONTACT"] = protocol.details.contact  # for error pages, which may have no database
-    return protocol_id, protocol
+    return protocol_id, edit or stored_protocol(protocol_id)
 
 
 def offered_protocol(protocol_id: str) -> Protocol | None:

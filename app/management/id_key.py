@@ -17,8 +17,7 @@ def id_key(kind: Literal["csv", "xlsx"]) -> bytes:
     people = db.session.execute(
         select(Run.pseudonym, Run.kind, *columns).join(Identity).order_by(Run.id)
     ).all()
-    log.record("export", f"The ID key, for {counted(len(people))}")
-    db.session.commit()
+    log.commit("export", f"The ID key, for {counted(len(people))}")
     rows = [HEADER, *map(tuple, people)]
     if kind == "csv":  # IDs passed `read_link`, so none needs quoting or could run as a formula
         return "".join(",".join(row) + "\n" for row in rows).encode()

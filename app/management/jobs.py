@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -135,32 +135,20 @@ def start_export(options: ExportOptions) -> None:
     for job in jobs("downloads"):
         if job.state != "running":
             discard(job)
-    _start("downloads", options, lambda folder: [_zip(folder, SCRATCH)])
+    _start("downloads", options)
 
 
 def start_analysis(options: ExportOptions, quick: bool = False) -> None:
     """With the formulas in the study folder's analysis file, if it has one."""
     own = study_folder() / ANALYSIS_FILE
     choices = ["--method=variational"] * quick + [f"--analysis={own}"] * own.exists()
-
-    def analyze(folder: Path) -> list[Sequence[object]]:
-        command = (*WARY, "analyze", folder / SCRATCH, "--out", folder / RESULTS, *choices)
-        return [command, _zip(folder, RESULTS)]
-
-    _start("analyses", options, analyze, ["quick look"] * quick + [ANALYSIS_FILE] * own.exists())
-
-
-def _zip(folder: Path, name: str) -> Sequence[object]:
-    return (*PYTHON, "-m", "zipfile", "-c", folder / ARCHIVE, folder / name)
+    _start("analyses", options, choices, ["quick look"] * quick + [ANALYSIS_FILE] * own.exists())
 
 
 def _start(
-    shelf: Shelf,
-    options: ExportOptions,
-    then: Callable[[Path], list[Sequence[object]]],
-    notes: Sequence[str] = (),
+    shelf: Shelf, options: ExportOptions, choices: Sequence[str] = (), notes: Sequence[str] = ()
 ) -> None:
-    """A job exports those who have begun by now, so that it is known whom it holds. `then` runs on that."""
+    """A job exports those who have begun by now, so that it is known whom it holds."""
     with _lock():
         if any(job.state == "running" for job in jobs(shelf)):
             raise WaryError("One is already running. Wait for it, or stop it first.")
@@ -169,7 +157,12 @@ def _start(
         folder.mkdir(mode=0o700, parents=True)
         flags = [f"--include-{name.replace(' ', '-')}" for name in options.additions]
         flags.append(f"--last-run={runs[-1].id}")
-        commands = [(*WARY, "export", study_folder(), "--out", folder / SCRATCH, *flags), *then(folder)]
+        product = folder / SCRATCH
+        commands = [(*WARY, "export", study_folder(), "--out", product, *flags)]
+        if shelf == "analyses":
+            product = folder / RESULTS
+            commands.append((*WARY, "analyze", folder / SCRATCH, "--out", product, *choices))
+        commands.append((*PYTHON, "-m", "zipfile", "-c", folder / ARCHIVE, product))
         notes = [*(f"with {name}" for name in options.additions), *notes]
         saved = {"started_at": time.time(), "notes": notes, "commands": commands}
         saved |= {"people": [run.pseudonym for run in runs], "study": signature("jobs")}

@@ -12,7 +12,7 @@ from app.management.readiness import problems
 from app.recruiting.links import Exit, exit_for, recruitment_link
 from app.recruiting.platforms import RECRUITERS, Arrival, Outcome
 from app.study.loading import load_protocol
-from app.study.protocol import Protocol
+from app.study.protocol import Protocol, StepPlan
 
 STATUSES: dict[StudyStatus, str] = {
     "pilot": "Recruiters' links start nothing. Runs are marked as pilots.",
@@ -88,25 +88,11 @@ def links(base_url: str) -> list[Links]:
     ]
 
 
-@dataclass(frozen=True)
-class Preview:
-    condition: str
-    name: str
-    title: str
-    minutes: float
-    briefed: bool
-    url: str
-
-
-def previews(base_url: str, protocol: Protocol) -> list[Preview]:
-    """Every step once, and again for each condition that changes it."""
-    found: dict[str, Preview] = {}
+def previews(base_url: str, protocol: Protocol) -> list[tuple[StepPlan, str, str]]:
+    """Every step once, and again for each condition that changes it, with that condition and its address."""
+    found: dict[str, tuple[StepPlan, str, str]] = {}
     for condition, plans in protocol.conditions.items():
         for plan in plans:
-            step = plan.build()
             url = f"{base_url}console/preview/{plan.name}?{urlencode({'condition': condition})}"
-            found.setdefault(
-                plan.model_dump_json(),
-                Preview(condition, plan.name, step.title(), plan.minutes, step.briefing() is not None, url),
-            )
+            found.setdefault(plan.model_dump_json(), (plan, condition, url))
     return list(found.values())

@@ -7,10 +7,10 @@ from statistics import median
 from sqlalchemy import select
 
 from app.db.protocols import stored_protocol
-from app.db.runs import filled_cells
+from app.db.runs import Person, filled_cells
 from app.db.tables import FinishedStep, RunKind, db
 from app.management.edits import current_protocol
-from app.management.people import Person, people
+from app.management.people import people
 from app.study.protocol import Cell, Protocol
 
 TIMED_RUNS = 500  # step durations come from the latest runs

@@ -9,8 +9,7 @@ from sqlalchemy import ColumnElement, Row, func, or_, select
 
 from app.db import log
 from app.db.codes import tidy_code
-from app.db.protocols import stored_protocol
-from app.db.runs import entries_of, plans_of, status_of, step_of
+from app.db.runs import BRIEF_COLUMNS, Person, entries_of, plans_of, step_of
 from app.db.tables import FinishedStep, Identity, Run, RunKind, db
 from app.errors import WaryError
 from app.steps import Column
@@ -23,27 +22,6 @@ STATUSES = {
     "screened_out": "Screened out",
 }
 LONGEST_REASON = 200
-
-
-@dataclass(slots=True)
-class Person:
-    """What lists and counts need of a run."""
-
-    run: Run | Row[Any]
-    status: str
-    minutes: float
-    bonus: float
-    flags: list[str]
-
-    @classmethod
-    def of(cls, run: Run | Row[Any]) -> "Person":
-        details = stored_protocol(run.protocol_id).details
-        minutes = ((run.finished_at or run.last_seen_at) - run.consented_at) / 60
-        return cls(run, status_of(run, details), minutes, details.pay.capped(run.bonus), run.flags.split())
-
-    @property
-    def steps(self) -> list[str]:
-        return self.run.step_order.split()
 
 
 def kind_counts() -> dict[RunKind, int]:
@@ -60,8 +38,9 @@ def kind_to_show(asked: str | None = None) -> RunKind:
 
 def people(kind: RunKind, status: str | None = None, flag: str | None = None) -> list[Person]:
     """The newest first. `status` may also be `excluded`."""
-    columns = (column for column in Run.__table__.columns if column.name != "state")
-    runs = db.session.connection().execute(select(*columns).filter_by(kind=kind).order_by(Run.id.desc()))
+    runs = db.session.connection().execute(
+        select(*BRIEF_COLUMNS).filter_by(kind=kind).order_by(Run.id.desc())
+    )
     return [
         person
         for person in map(Person.of, runs.all())
@@ -108,15 +87,13 @@ def exclude(run: Run, reason: str) -> None:
     if not 0 < len(reason) <= LONGEST_REASON or not reason.isprintable():
         raise WaryError(f"Give a reason of up to {LONGEST_REASON} characters. It goes into the dataset.")
     run.exclusion_reason = reason
-    log.record("exclusion", f"Excluded {run.pseudonym}")
-    db.session.commit()
+    log.commit("exclusion", f"Excluded {run.pseudonym}")
 
 
 def include(run: Run) -> None:
     if run.exclusion_reason is not None:
         run.exclusion_reason = None
-        log.record("exclusion", f"Included {run.pseudonym} again")
-        db.session.commit()
+        log.commit("exclusion", f"Included {run.pseudonym} again")
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,7 @@
 import secrets
 import time
 
-from flask import current_app
-from itsdangerous import BadData, URLSafeTimedSerializer
+from itsdangerous import BadData
 from pydantic import BaseModel, Field
 
 from app.db.codes import new_code, new_pseudonym
@@ -16,6 +15,7 @@ from app.participant.place import Place
 from app.recruiting.platforms import RECRUITERS, Arrival
 from app.study.protocol import Protocol
 from app.web.responses import Refusal
+from app.web.signatures import serializer
 
 TICKET_SECONDS = 86400
 STALE = (
@@ -50,18 +50,14 @@ class Ticket(BaseModel):
         return protocol
 
     def signed(self) -> str:
-        return _serializer().dumps(self.model_dump())
+        return serializer("ticket").dumps(self.model_dump())
 
     @classmethod
     def verified(cls, text: str) -> "Ticket":
         try:
-            return cls(**_serializer().loads(text, max_age=TICKET_SECONDS))
+            return cls(**serializer("ticket").loads(text, max_age=TICKET_SECONDS))
         except BadData:
             raise Refusal(*STALE) from None
-
-
-def _serializer() -> URLSafeTimedSerializer:
-    return URLSafeTimedSerializer(current_app.config["SECRET_KEY"], salt="ticket")
 
 
 def require_room(ticket: Ticket, study: Study) -> None:
@@ -69,16 +65,14 @@ def require_room(ticket: Ticket, study: Study) -> None:
         return
     details = current_protocol()[1].details
     if study.status != "live":
-        raise Refusal(403, "not_live", *NOT_LIVE[study.status], contact=details.contact)
+        raise Refusal(403, "not_live", *NOT_LIVE[study.status])
     if ticket.arrival.recruiter not in details.recruiter:
         platforms = " or ".join(RECRUITERS[name].label for name in details.recruiter)
         message = f"Please open the study from the link you were given ({platforms}), so that we can pay you."
-        raise Refusal(
-            403, "wrong_link", "This link does not say who you are", message, contact=details.contact
-        )
+        raise Refusal(403, "wrong_link", "This link does not say who you are", message)
     if details.quota and filled_cells("live", details).total() >= details.quota:
         message = "All its places are taken. Nothing was started or stored. A place may come free later."
-        raise Refusal(403, "full", "This study is full", message, contact=details.contact)
+        raise Refusal(403, "full", "This study is full", message)
 
 
 def add_run(ticket: Ticket, automated: bool) -> Run:

@@ -6,16 +6,14 @@ from pydantic_core import to_json
 
 from app.db.connections import the_study
 from app.db.tables import db
-from app.participant import recording
+from app.participant import recording, throttle
 from app.participant.place import Numbered, Place, explain
-from app.participant.throttle import Throttle
 from app.steps import Json, Schema
 from app.web.responses import Refusal
 from app.web.signatures import unsign
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 MAX_RECORDS = 200
-_throttle = Throttle()
 
 
 class Upload(Schema):
@@ -57,7 +55,7 @@ def _pseudonym() -> str:
         pseudonym = unsign("run", token)
     if not pseudonym:
         raise Refusal(403, "forbidden", "Forbidden", "This request does not belong to a run of this study.")
-    _throttle.admit(pseudonym)
+    throttle.admit(pseudonym)
     return pseudonym
 
 

@@ -28,12 +28,12 @@ def arrive() -> ResponseReturnValue:
     details = protocol.details
     if request.args.get("assignmentId") == MTURK_PREVIEW:
         message = f"This study takes about {protocol.minutes:.0f} minutes. Accept the HIT to begin."
-        raise Refusal(200, "preview", details.title, message, contact=details.contact)
+        raise Refusal(200, "preview", details.title, message)
     try:
         arrival = read_link(request.args)
     except WaryError as error:
         message = f"{error} Please open the study from its page on the recruitment site. Nothing was stored."
-        raise Refusal(400, "bad_link", "This link is incomplete", message, contact=details.contact) from None
+        raise Refusal(400, "bad_link", "This link is incomplete", message) from None
 
     seed = unsign("simulate", request.args.get("simulate", ""))
     if "simulate" in request.args and not seed:
@@ -42,7 +42,7 @@ def arrive() -> ResponseReturnValue:
         )
     kind: RunKind = "simulated" if seed else _kind_of(arrival, details)
     ticket = Ticket(arrival=arrival, kind=kind, protocol_id=protocol_id, seed=int(seed) if seed else None)
-    if run := _earlier_run(ticket, details):
+    if run := _earlier_run(ticket):
         return _welcome_back(run, anonymous=not arrival.person_id)
     require_room(ticket, the_study())
     return _consent_page(ticket)
@@ -54,7 +54,7 @@ def _kind_of(arrival: Arrival, details: Details) -> RunKind:
     return "pilot" if pilot_link or trying_out else "live"
 
 
-def _earlier_run(ticket: Ticket, details: Details) -> Run | None:
+def _earlier_run(ticket: Ticket) -> Run | None:
     """The run that this visitor has shown to be theirs. An ID alone shows nothing."""
     arrival, in_cookie = ticket.arrival, remembered_run()
     if not arrival.person_id:
@@ -65,24 +65,22 @@ def _earlier_run(ticket: Ticket, details: Details) -> Run | None:
         select(Identity).filter_by(recruiter=arrival.recruiter, person_id=arrival.person_id)
     )
     if not known:
-        _refuse_if_withdrawn(arrival, details)
+        _refuse_if_withdrawn(arrival)
         return None
     same_session = known.session_id and same_secret(arrival.session_id, known.session_id)
     if same_session or (in_cookie and in_cookie.id == known.run_id):
         return db.session.get(Run, known.run_id)
     message = "To carry on, use the browser that you began in, or enter your resume code."
-    raise Refusal(
-        403, "already_started", "This ID has already started", message, contact=details.contact, resume=True
-    )
+    raise Refusal(403, "already_started", "This ID has already started", message, resume=True)
 
 
-def _refuse_if_withdrawn(arrival: Arrival, details: Details) -> None:
+def _refuse_if_withdrawn(arrival: Arrival) -> None:
     """Nobody is paid twice, so someone paid for an erased run would now work for nothing."""
     claims = select(Claim).filter_by(recruiter=arrival.recruiter, person_id=arrival.person_id)
     payments = select(Payment).filter_by(fingerprint=fingerprint(arrival.recruiter, arrival.person_id))
     if db.session.scalar(claims) or db.session.scalar(payments):
         message = "Its data were erased, and it can't take part again. Any pay that was owed still stands."
-        raise Refusal(403, "withdrawn", "This ID has left the study", message, contact=details.contact)
+        raise Refusal(403, "withdrawn", "This ID has left the study", message)
 
 
 def _welcome_back(run: Run, anonymous: bool) -> ResponseReturnValue:
@@ -112,7 +110,7 @@ def consent() -> ResponseReturnValue:
 
     store_edit()
     study = lock_study()
-    run = db.session.scalar(select(Run).filter_by(ticket=ticket.nonce)) or _earlier_run(ticket, details)
+    run = db.session.scalar(select(Run).filter_by(ticket=ticket.nonce)) or _earlier_run(ticket)
     if not run:
         require_room(ticket, study)
         run = add_run(ticket, automated=request.form.get("automated") == "true")

@@ -6,17 +6,13 @@ from app.web.responses import Refusal
 
 BURST = 2000
 PER_SECOND = 20
+_paid_until: dict[str, float] = {}
 
 
-class Throttle:
+def admit(pseudonym: str) -> None:
     """Each process keeps its own count. Threads may race and miss a request, which does no harm."""
-
-    def __init__(self) -> None:
-        self._paid_until: dict[str, float] = {}
-
-    def admit(self, pseudonym: str) -> None:
-        now = monotonic()
-        paid_until = max(self._paid_until.get(pseudonym, now), now) + 1 / PER_SECOND
-        if paid_until - now > BURST / PER_SECOND:
-            raise Refusal(429, "too_fast", "Too many requests", "Send this again in a moment.")
-        self._paid_until[pseudonym] = paid_until
+    now = monotonic()
+    paid_until = max(_paid_until.get(pseudonym, now), now) + 1 / PER_SECOND
+    if paid_until - now > BURST / PER_SECOND:
+        raise Refusal(429, "too_fast", "Too many requests", "Send this again in a moment.")
+    _paid_until[pseudonym] = paid_until

@@ -108,15 +108,13 @@ def file_text(batch: Batch, lines: list[Line]) -> str:
 
 
 def fetch(batch: Batch) -> str:
-    log.record("payment", f"Downloaded list {batch.id}")
-    db.session.commit()
+    log.commit("payment", f"Downloaded list {batch.id}")
     return file_text(batch, lines_of(batch))
 
 
 def mark_paid(batch: Batch, paid: bool = True) -> None:
     batch.paid_at = time.time() if paid else None
-    log.record("payment", f"Marked list {batch.id} as {'paid' if paid else 'not paid'}")
-    db.session.commit()
+    log.commit("payment", f"Marked list {batch.id} as {'paid' if paid else 'not paid'}")
 
 
 def inattentive(waiting: list[Due]) -> list[str]:

@@ -9,7 +9,7 @@ from sqlalchemy import Row, select
 
 from app.db import log
 from app.db.protocols import stored_protocol
-from app.db.runs import plans_of, status_of, step_of
+from app.db.runs import Person, plans_of, step_of
 from app.db.tables import Batch, Claim, Identity, Payment, Run, RunKind, db
 from app.web.signatures import fingerprint
 
@@ -68,7 +68,7 @@ def payees(pseudonym: str | None = None) -> list[Payee]:
             complete=row.status == "complete",
             cents=round(100 * _earned(row)),
             held=row.pay_held,
-            active=status_of(row, stored_protocol(row.protocol_id).details) == "in_progress",
+            active=Person.of(row).status == "in_progress",
         )
         for row in db.session.execute(runs.order_by(Run.id)).all()
     ]
@@ -111,5 +111,4 @@ def hold(person: Run | Claim, held: bool) -> None:
         person.pay_held = held
     else:
         person.held = held
-    log.record("payment", f"{'Held' if held else 'Released'} the pay of {person.pseudonym}")
-    db.session.commit()
+    log.commit("payment", f"{'Held' if held else 'Released'} the pay of {person.pseudonym}")

@@ -129,20 +129,16 @@ def add_factor_scores(participants: "pd.DataFrame") -> tuple["pd.DataFrame", lis
     return (participants.assign(**scores), factor_columns()) if scores else (participants, [])
 
 
-def expected_r2(items: Sequence[str]) -> dict[str, float]:
-    _, r2 = predict(items, np.zeros((1, len(items))))
-    return dict(zip(FACTORS, r2[0].tolist(), strict=True))
-
-
 def describe_r2(items: Sequence[str]) -> list[str]:
     """What someone who answers all of these items gets."""
     if not items:
         return []
+    _, [expected] = predict(items, np.zeros((1, len(items))))
     return [
         f"{name}: expected R² {r2:.2f} from {len(items)} item{'s' * (len(items) > 1)}"
         " (against the full questionnaires' factor score)"
         + ("" if r2 >= LEAST_R2 and len(items) >= FEWEST_ITEMS else ", too few for a score")
-        for name, r2 in expected_r2(items).items()
+        for name, r2 in zip(FACTORS, expected, strict=True)
     ]
 
 

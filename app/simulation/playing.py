@@ -50,17 +50,6 @@ def run_of(visitor: Visitor) -> Run:
     return run
 
 
-def play_step(visitor: Visitor, step: AnyStep, player: Player) -> None:
-    visitor.post("open").raise_for_status()
-    _upload(visitor, step, player)
-
-
-def _upload(visitor: Visitor, step: AnyStep, player: Player) -> None:
-    records = records_of(step, player)
-    while batch := list(islice(records, MAX_RECORDS)):
-        visitor.post("records", batch).raise_for_status()
-
-
 def simulate_run(client: httpx.Client, seed: int, player_for: Callable[[AnyStep], Player]) -> str:
     """Returns the run's pseudonym. Needs the study's application context."""
     client.cookies.clear()
@@ -72,5 +61,7 @@ def simulate_run(client: httpx.Client, seed: int, player_for: Callable[[AnyStep]
     visitor.post("open").raise_for_status()
     for index in range(len(plans_of(run))):
         visitor.link["step"], step = index, step_of(run, index)
-        _upload(visitor, step, player_for(step))
+        records = records_of(step, player_for(step))
+        while batch := list(islice(records, MAX_RECORDS)):
+            visitor.post("records", batch).raise_for_status()
     return visitor.pseudonym

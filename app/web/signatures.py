@@ -4,6 +4,7 @@ import hmac
 from typing import Any
 
 from flask import current_app, request
+from itsdangerous import URLSafeTimedSerializer
 from werkzeug import Response
 
 
@@ -23,6 +24,11 @@ def sign(purpose: str, value: str) -> str:
 def unsign(purpose: str, token: str) -> str | None:
     value = token.rpartition(".")[0]
     return value if same_secret(token, sign(purpose, value)) else None
+
+
+def serializer(purpose: str) -> URLSafeTimedSerializer:
+    """For a whole document, which the browser keeps in the server's stead."""
+    return URLSafeTimedSerializer(current_app.config["SECRET_KEY"], salt=purpose)
 
 
 def fingerprint(recruiter: str, person_id: str) -> str:

@@ -11,9 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from app.cli._population import Population
-from app.db.runs import step_of
 from app.factory import create_app
-from app.simulation.playing import play_step, run_of
 from app.study.loading import load_protocol
 from app.study.scaffold import write_study
 from tests.studies import exported, join, prolific, step_records
@@ -25,11 +23,10 @@ def players(folder):
 
 def play(app, visitor, stop_at=None):
     player_for = players(app.config["STUDY_FOLDER"])
-    with app.app_context():
-        run = run_of(visitor)
-        while visitor.load_step() and visitor.link["step"] != stop_at:
-            step = step_of(run, visitor.link["step"])
-            play_step(visitor, step, player_for(step))
+    while visitor.load_step() and visitor.link["step"] != stop_at:
+        visitor.post("open").raise_for_status()
+        for record in step_records(app, visitor, player_for):
+            visitor.post("records", [record]).raise_for_status()
 
 
 def record(target):

@@ -7,13 +7,22 @@ from sqlalchemy import update
 
 from app.db.tables import Run, db
 from app.errors import WaryError
-from app.export import ExportOptions, export_dataset
 from app.export.sheets import Sheet
 from app.simulation.playing import in_process_client, simulate_run
 from app.steps import Column
 from app.tabular import read_table
 from app.tabular.safe_csv import CsvFile, write_rows
-from tests.studies import GAME, exported, finish, join, plain_player, prolific, set_status, step_records
+from tests.studies import (
+    GAME,
+    export_around,
+    exported,
+    finish,
+    join,
+    plain_player,
+    prolific,
+    set_status,
+    step_records,
+)
 
 STEPS = [{"kind": "demographics"}, GAME, {"kind": "bart", "balloons": 2}, {"kind": "ratings"}]
 PEOPLE = "description-participants"
@@ -102,8 +111,7 @@ def test_an_export_is_one_moment_while_people_go_on(either_database, make_study,
     app = make_study()
     finish(app, join(app))
     later = join(app)
-    with app.app_context():
-        export_dataset(tmp_path / "out", ExportOptions(), progress=lambda *_: finish(app, later))
+    export_around(app, tmp_path / "out", lambda: finish(app, later))
     assert later.pseudonym not in (tmp_path / "out/data/task-asteroids_data.csv").read_text()
 
 

@@ -17,12 +17,11 @@ import pytest
 from sqlalchemy import update
 
 from app.db.tables import Run, db
-from app.export import ExportOptions, export_dataset
 from app.factory import create_app
 from app.simulation.visitor import Visitor
 from app.web.proxy import behind_proxy
 from tests.servers import ROOT, WARY, Served, client_for, wait_until
-from tests.studies import GAME, finish, join, prolific, step_records, write_folder
+from tests.studies import GAME, export_around, finish, join, prolific, step_records, write_folder
 
 FORWARDED = {
     "X-Forwarded-Proto": "https",
@@ -204,13 +203,12 @@ def test_a_hundred_arrivals_during_an_export_fill_the_quota_exactly(either_datab
     with Served(app.config["STUDY_FOLDER"]) as server, ThreadPoolExecutor(100) as pool:
         visitors = [Visitor(server.client()) for _ in range(100)]
 
-        def arrive_together(*_progress):
+        def arrive_together():
             forms = list(pool.map(lambda n: visitors[n].consent_form(prolific(f"p{n}")), range(100)))
             pages = pool.map(lambda visitor, form: visitor.client.post("consent", data=form), visitors, forms)
             outcomes.update(page.status_code for page in pages)
 
-        with app.app_context():
-            summary = export_dataset(tmp_path / "export", ExportOptions(), arrive_together)
+        summary = export_around(app, tmp_path / "export", arrive_together)
         assert not server.log
     assert outcomes == {303: 60, 403: 40}
     assert summary.participants == 1
