@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy import special
 
 from analysis.pipeline.measures import TaskMeasure
 from analysis.symptoms.design import Regression
@@ -42,6 +44,7 @@ def _verdict(row: Any, measures: Sequence[TaskMeasure]) -> tuple[str, str]:
         return TENTATIVE, MISFIT
     # A poorly measured parameter's estimate borrows from the others, so their links can pass for its own.
     if pd.notna(row.hierarchical_mean):
-        confirmed = row.hierarchical_low > 0 if row.mean > 0 else row.hierarchical_high < 0
-        return (CLEAR, "") if confirmed else (TENTATIVE, UNCONFIRMED)
+        inside = 2 * special.ndtr(-np.sign(row.mean) * row.hierarchical_mean / row.hierarchical_sd)
+        correction = row.p_holm / row.p if row.p else 1
+        return (CLEAR, "") if inside * correction < LEVEL else (TENTATIVE, UNCONFIRMED)
     return (TENTATIVE, UNCHECKED) if any(measure.unreliable for measure in measures) else (CLEAR, "")

@@ -113,9 +113,9 @@ def regression_text(results: Results) -> Iterator[str]:
             "Intervals are uncorrected. An effect is called clear if it also survives Holm's correction at "
             f"0.05 among the {len(main)} main tests, or separately among the "
             f"{len(results.effects(FOLLOW_UP))} follow-ups. A model-based effect is called clear only if its "
-            "model passed the predictive checks, and no refit with the predictors inside the model "
-            f"contradicted it; below a reliability of {POOR_RELIABILITY}, such a refit had to confirm it. "
-            f"Measures with a reliability below {BARELY_IDENTIFIED} gave no findings."
+            "model passed the predictive checks, and it survived the same correction in any refit with "
+            f"the predictors inside the model; below a reliability of {POOR_RELIABILITY}, such a refit "
+            f"was required. Measures with a reliability below {BARELY_IDENTIFIED} gave no findings."
         )
     if results.coefficients.hierarchical_mean.notna().any():
         yield (

@@ -18,7 +18,7 @@ from app.export.description import write_codebook
 from app.questionnaires.keys import Key, Scale
 
 TASK = SimpleNamespace(title="Game", measures={"rate": Measure("Learning", "")})
-NO_REFIT = (np.nan,) * 3
+NO_REFIT = np.nan
 
 
 @pytest.mark.parametrize(
@@ -27,12 +27,12 @@ NO_REFIT = (np.nan,) * 3
         (0.9, False, 0.01, NO_REFIT, ("clear", "")),
         (None, False, 0.01, NO_REFIT, ("clear", "")),
         (0.9, False, 0.2, NO_REFIT, ("tentative", "")),
-        (0.9, True, 0.01, (0.4, 0.2, 0.6), ("tentative", standing.MISFIT)),
+        (0.9, True, 0.01, 0.4, ("tentative", standing.MISFIT)),
         (0.3, False, 0.01, NO_REFIT, ("tentative", standing.UNCHECKED)),
-        (0.3, False, 0.01, (0.4, 0.2, 0.6), ("clear", "")),
-        (0.3, False, 0.01, (0.1, -0.1, 0.3), ("tentative", standing.UNCONFIRMED)),
-        (0.9, False, 0.01, (-0.4, -0.6, -0.2), ("tentative", standing.UNCONFIRMED)),
-        (0.04, False, 0.01, (0.4, 0.2, 0.6), ("", standing.UNMEASURED)),
+        (0.3, False, 0.01, 0.4, ("clear", "")),
+        (0.3, False, 0.01, 0.22, ("tentative", standing.UNCONFIRMED)),
+        (0.9, False, 0.01, -0.4, ("tentative", standing.UNCONFIRMED)),
+        (0.04, False, 0.01, 0.4, ("", standing.UNMEASURED)),
     ],
 )
 def test_what_an_effect_may_be_called(reliability, misfit, p_holm, inside, expected):
@@ -44,7 +44,7 @@ def test_what_an_effect_may_be_called(reliability, misfit, p_holm, inside, expec
         "mean": 0.3,
         "p": 0.001,
     }
-    row |= dict(zip(("hierarchical_mean", "hierarchical_low", "hierarchical_high"), inside, strict=True))
+    row |= {"hierarchical_mean": inside, "hierarchical_sd": 0.1}
     regression = Regression("rate", (("anxiety",),), name="Anxiety", family="main")
     measures = {"rate": TaskMeasure(TASK, "rate", reliability, misfit)}
     judged = standing.judge(pd.DataFrame([row | {"p_holm": p_holm}]), [regression], measures).iloc[0]
