@@ -65,6 +65,17 @@ def stan_draws(output):
     return np.hstack([mu, sigma, shared, people.reshape(len(mu), -1)])[None]
 
 
+def compare(case, output):
+    theirs, their_seconds = stan_draws(output), float(output.with_suffix(".seconds").read_text())
+    print(f"Stan: ESS {(their_ess := bulk_ess(theirs).min()):.0f} in {their_seconds:.0f} CPU-s")
+    timed_fit(*case, method="variational")  # Compiles
+    for seed in range(2):
+        found, seconds = timed_fit(*case, seed=seed)
+        ratio = found.diagnostics.min_ess / seconds / (their_ess / their_seconds)
+        print(f"Wary: {describe(found, seconds)}. {ratio:.0f} times Stan's rate")
+        print(f"  {agreement(all_draws(found), theirs)}", flush=True)
+
+
 if __name__ == "__main__":
     folder, name, given = Path(sys.argv[1]).resolve(), sys.argv[2], [int(number) for number in sys.argv[3:]]
     count, warm_up, draws = given + [50, 500, 1000][len(given) :]
@@ -74,14 +85,8 @@ if __name__ == "__main__":
         else default_case("two-spot", count)
     )
     output = folder / f"{name}-{count}-{warm_up}-{draws}.csv"
-    if not output.with_suffix(".seconds").exists():
+    data, saved = stan_data(*case), output.with_suffix(".json")
+    if not output.with_suffix(".seconds").exists() or json.loads(saved.read_text()) != data:
         folder.mkdir(exist_ok=True)
-        run_stan(folder / name, stan_data(*case), output, warm_up, draws)
-    theirs, their_seconds = stan_draws(output), float(output.with_suffix(".seconds").read_text())
-    print(f"Stan: ESS {(their_ess := bulk_ess(theirs).min()):.0f} in {their_seconds:.0f} CPU-s")
-    timed_fit(*case, method="variational")  # Compiles
-    for seed in range(2):
-        found, seconds = timed_fit(*case, seed=seed)
-        ratio = found.diagnostics.min_ess / seconds / (their_ess / their_seconds)
-        print(f"Wary: {describe(found, seconds)}. {ratio:.0f} times Stan's rate")
-        print(f"  {agreement(all_draws(found), theirs)}", flush=True)
+        run_stan(folder / name, data, output, warm_up, draws)
+    compare(case, output)
