@@ -20,7 +20,7 @@ from app.tasks.asteroids.rules import FIELD_HEIGHT, MIN_Y
 EDGE = 1e-4  # A beta density is zero or infinite at 0 and 1.
 WALL = MIN_Y / FIELD_HEIGHT  # The ship stops this far from each edge.
 AT_WALL = 0.025  # Positions nearer than this to an edge are not told apart.
-STILL = 0.005  # A move up to this long is no move.
+DRIFT = 1 / FIELD_HEIGHT  # A ship that is left alone moves about a pixel: the scale of a Laplace noise.
 LAPSES = 1e-3  # The share of positions that could be anywhere
 NARROWING = 0.75  # How much of the noise's variance is gone at an edge
 # People differ somewhat in everything. Saying so keeps the sampler out of the funnel where an SD nears zero.
@@ -139,7 +139,9 @@ class Habits(Response):
         zone, keeping, lapse, scatter = jax.random.uniform(key, (4, *intent.top.shape), minval=1e-7)
         aim, still = (jnp.where(zone < intent.top, *pair) for pair in (intent.aims, intent.still))
         moved = aim + jax.scipy.special.logit(scatter) / self._sharpness(values, aim)
-        position = jnp.where(lapse < LAPSES, scatter, jnp.where(keeping < still, last.position, moved))
+        drift = -DRIFT * jnp.sign(scatter - 0.5) * jnp.log1p(-abs(2 * scatter - 1))
+        kept = last.position + jnp.where(abs(last.position - 0.5) < 0.5 - AT_WALL, drift, 0)
+        position = jnp.where(lapse < LAPSES, scatter, jnp.where(keeping < still, kept, moved))
         return jnp.clip(position, WALL, 1 - WALL)
 
 
@@ -150,7 +152,7 @@ def position_data(position: np.ndarray) -> dict[str, np.ndarray]:
     wall = 1.0 * (where > 1 - AT_WALL) - (where < AT_WALL)
     density_if_still = np.zeros(len(where))
     now, before = np.flatnonzero(observed)[1:], np.flatnonzero(observed)[:-1]
-    unmoved = (abs(where[now] - where[before]) <= STILL) / (2 * STILL)
+    unmoved = np.exp(-abs(where[now] - where[before]) / DRIFT) / (2 * DRIFT)
     density_if_still[now] = (wall[now] == wall[before]) * np.where(wall[now] == 0, unmoved, 1 / AT_WALL)
     return {
         "position": where,

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.family import Statistic
-from analysis.models.asteroids.responses import STILL
 
 POSITIONS = np.linspace(0, 1, 11)
-MOVES = {"None": STILL, "< .05": 0.05, "< .15": 0.15, "< .3": 0.3, "< .5": 0.5, "More": 1}
+MOVES = {"None": 0.005, "< .05": 0.05, "< .15": 0.15, "< .3": 0.3, "< .5": 0.5, "More": 1}
 HOLES = ("Neither", "Own side", "Other side", "Both")
 MEMORY = 6  # belts
 TOLERANCE = 0.04  # Of a share of trials
