@@ -10,7 +10,7 @@ from analysis.inference.likelihood import Target
 from analysis.inference.whitening import Frame, times
 
 ROUNDS = 4  # Of as many climbs as there are people, in each chain
-FEWEST_CLIMBS = 16  # In a round, since so few cost no less
+FEWEST_CLIMBS = 64  # In a round, since a small study can afford a closer search
 WIDTH = 2  # Of the starting points, in the population's SDs
 MAX_STRIDE = 2  # Likewise
 OTHER_PEAK = 1  # A difference in log density that two climbs of one peak would not show
