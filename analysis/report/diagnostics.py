@@ -51,7 +51,7 @@ def fits_table(results: Results) -> Table:
             "Method": runs.method.map(METHOD_NAMES),
             "Converged": runs.converged.map({True: "yes", False: "NO"}),
             "Smallest ESS": [number(ess, 0) for ess in runs.min_ess],
-            "Largest group R-hat": [number(rhat, 3) for rhat in runs.max_rhat],
+            "Largest R-hat": [number(rhat, 3) for rhat in runs.max_rhat],
         }
     )
     return Table(

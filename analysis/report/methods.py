@@ -54,7 +54,7 @@ def fit_text(fits: Fits) -> str:
     if found["method"] != "variational":
         text += (
             f"Markov chain Monte Carlo ({found['draws']:,} draws; smallest effective sample size "
-            f"{found['min_ess']:,.0f}; largest group R-hat {found['max_rhat']:.3f})."
+            f"{found['min_ess']:,.0f}; largest R-hat {found['max_rhat']:.3f})."
         )
     else:
         text += "variational inference."
