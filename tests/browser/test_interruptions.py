@@ -92,6 +92,7 @@ def test_offline_trials_count_unless_another_computer_has_overtaken_them(
     pilot.wait(3 * TRIAL)
     assert len(outbox_of(a)) == 3
     address, computer_a = a.url, a.context
+    a.goto("about:blank")  # A closing page comes back online for a moment, and a retry could slip out.
     a.close()
 
     (b := new_page()).goto(f"{url}?{urlencode(prolific())}")
