@@ -35,12 +35,6 @@ def fit_trials(
     found = inference.fit(
         chosen, trials.people(chosen), method=method, seed=seed, progress=progress, **engine_options
     )
-    return gather(trials, found, with_accuracy, with_predictive_draws)
-
-
-def gather(
-    trials: Trials, found: inference.Fit, with_accuracy: bool, with_predictive_draws: bool = False
-) -> Result:
     family, frame, checked = trials.family, trials.frame, predictive.check(trials, found)
     people = found.people
     for measures in (family.describe(frame), family.assess(frame, found), checked.people):
