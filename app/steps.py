@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -110,6 +110,10 @@ class Step(ABC, Generic[SettingsT, RecordT]):
         self.materials = materials
         self.seed = seed
         self.simulated = simulated
+
+    def reseeded(self, seed: int) -> Self:
+        """The same step for another run."""
+        return type(self)(self.settings, self.materials, seed, self.simulated)
 
     @property
     def needs_keyboard(self) -> bool:

@@ -8,6 +8,9 @@ from app.db import runs
 from app.db.connections import lock_study
 from app.db.history import History
 from app.db.tables import db
+from app.management.edits import current_protocol
+from app.simulation import direct
+from app.simulation.people import simulate_person
 from app.simulation.playing import in_process_client, records_of, run_of
 from app.simulation.visitor import Visitor
 
@@ -82,6 +85,11 @@ def plain_player(step, visit="1", group=""):
     if step.kind == "free-choice":
         return lambda view: {"choice": "a" if view["option"] else "free", "rt": 300}
     return Respondent(np.random.default_rng(0), 0.0).player(step)
+
+
+def simulate(seed, player_for=plain_player, group="", way=direct.take_part):
+    """A simulated person, within the study's context."""
+    return simulate_person(way, current_protocol()[1], seed, player_for, group)
 
 
 def step_records(app, visitor, player_for=plain_player):

@@ -1,12 +1,17 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from app.cli._study import opened, study_argument
 from app.errors import WaryError
+
+if TYPE_CHECKING:
+    from app.simulation.people import Way
 
 
 def _planting(name: str, metavar: str, limits: tuple[int, int], text: str) -> Callable[[Any], Any]:
@@ -24,10 +29,23 @@ def _planting(name: str, metavar: str, limits: tuple[int, int], text: str) -> Ca
     return click.option(name, multiple=True, metavar=metavar, callback=parse, help=text)
 
 
+@contextmanager
+def _through_server(url: str) -> Iterator["Way"]:
+    import httpx
+
+    from app.simulation.playing import take_part
+
+    try:
+        with httpx.Client(base_url=url, timeout=60) as client:
+            yield partial(take_part, client)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise WaryError(f"The server at {url} did not take the data: {error}") from None
+
+
 @click.command("simulate")
 @study_argument
 @click.option("--participants", type=click.IntRange(1, 100_000), required=True)
-@click.option("--url", help="A running server of this study. Without it, the routes are called in process.")
+@click.option("--url", help="A running server of this study. They then take part as a browser would.")
 @_planting(
     "--plant",
     "TASK.PARAMETER[:QUESTIONNAIRE]=R",
@@ -72,20 +90,20 @@ def command(
     truth: Path | None,
     seed: int | None,
 ) -> None:
-    """Send model-driven participants through the study's real routes.
+    """Send model-driven participants through the study.
 
     Each option that plants an effect may be repeated.
     """
-    import httpx
     from rich.console import Console
     from rich.progress import track
 
     from app.cli._population import Planted, Population, own_models
     from app.management.edits import adopt_folder, current_protocol
-    from app.simulation.playing import in_process_client, simulate_person, simulated_so_far
+    from app.simulation import direct
+    from app.simulation.people import simulate_person, simulated_so_far
     from app.tabular.safe_csv import write_frame
 
-    with opened(study) as app:
+    with opened(study):
         adopt_folder()
         protocol = current_protocol()[1]
         steps = [plan.build() for plan in protocol.plans_of_every_visit]
@@ -102,16 +120,11 @@ def command(
         linked = cycle(protocol.linked_groups or [""])
         console = Console(stderr=True)
         everyone = track(range(participants), "Simulating", console=console, disable=not console.is_terminal)
-        try:
-            with httpx.Client(base_url=url, timeout=60) if url else in_process_client(app) as client:
-                names = [
-                    simulate_person(client, people.seeds[person], people.players(person), next(linked))
-                    for person in everyone
-                ]
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise WaryError(
-                f"The server{f' at {url}' if url else ''} did not take the data: {error}"
-            ) from None
+        with _through_server(url) if url else nullcontext(direct.take_part) as way:
+            names = [
+                simulate_person(way, protocol, people.seeds[person], people.players(person), next(linked))
+                for person in everyone
+            ]
     if truth:
         truth.parent.mkdir(parents=True, exist_ok=True)
         write_frame(truth, people.truth_table(names))

@@ -24,6 +24,7 @@ if sys.platform != "win32":
 
 TURN_FILE = "wary.turn.lock"
 WRITES_BETWEEN_CHECKPOINTS = 250
+ROWS_A_WRITE = 50  # a longer one counts as several, since everyone waits while the log is copied
 
 
 class Write(NamedTuple):
@@ -96,7 +97,7 @@ class Committer:
                     group = sorted(self._queue[:], key=lambda waiting: waiting.write.row)
                     outcomes = _apply(connection, [waiting.write for waiting in group])
                     connection.commit()
-            self._unchecked += len(group)
+            self._unchecked += sum(1 + len(waiting.write.inserts) // ROWS_A_WRITE for waiting in group)
         except Exception as error:
             outcomes = [error] * len(group)
         with self._queue_lock:

@@ -17,7 +17,7 @@ class History:
     group: str
     runs: Sequence[AnyRun]  # the oldest first
     current: AnyRun | None = None  # the one of them whose answers may be yet to come
-    unsaved: dict[int, list[Json]] = field(default_factory=dict)  # its latest entries, by step
+    _unsaved: dict[int, list[Json]] = field(default_factory=dict)  # its latest entries, by step
     _steps: dict[tuple[int, int], Facts] = field(default_factory=dict)
 
     @classmethod
@@ -27,6 +27,11 @@ class History:
         rows = db.session.execute(theirs.where(Run.pseudonym == current.pseudonym)).all()
         earlier = [row for row in rows if row.id != current.id]
         return cls(rows[0].group if rows else "", [*earlier, current], current)
+
+    def add_unsaved(self, index: int, entries: list[Json]) -> None:
+        """Those of a step of `current` that the database doesn't hold yet."""
+        self._unsaved[index] = entries
+        self._steps = {key: facts for key, facts in self._steps.items() if key[1] != index}
 
     def facts(self, names: Iterable[str]) -> dict[str, FactValue]:
         """What was left blank or never asked is None, and what is yet to come is absent."""
@@ -70,7 +75,7 @@ class History:
             return None, not is_current
         if (run.id, index) not in self._steps:
             entries = entries_of(db.session.connection(), run, index).get(index, [])
-            entries += self.unsaved.get(index, []) if is_current else []
+            entries += self._unsaved.get(index, []) if is_current else []
             self._steps[run.id, index] = step_of(run, index).facts(entries) if entries else {}
         known = self._steps[run.id, index]
         return known.get(fact), fact in known or index < run.step_index or not is_current

@@ -46,7 +46,12 @@ def step_of(run: AnyRun, index: int) -> AnyStep:
 def _step(protocol_id: str, cell: Cell, index: int, seed: int, simulated: bool) -> AnyStep:
     # Steps get unrelated seeds, so one task's outcomes say nothing about another's.
     step_seed = (seed + index * 0x9E3779B97F4A7C15) % 2**53
-    return stored_protocol(protocol_id).plans(cell)[index].build(step_seed, simulated)
+    return _unseeded_step(protocol_id, cell, index, simulated).reseeded(step_seed)
+
+
+@lru_cache(maxsize=1024)
+def _unseeded_step(protocol_id: str, cell: Cell, index: int, simulated: bool) -> AnyStep:
+    return stored_protocol(protocol_id).plans(cell)[index].build(simulated=simulated)
 
 
 def entries_of(connection: Connection, run: AnyRun, only: int | None = None) -> dict[int, list[Json]]:

@@ -61,33 +61,34 @@ class Place:
                 message = f"Record {record.seq} came out of turn."
                 return Refusal(409, "out_of_order", "Out of order", message, expected=self.next_seq)
             try:
-                entry = self._take(record)
+                self.take(record.data, record.unreadable)
             except (Rejected, ValidationError) as error:
                 return Refusal(422, "rejected", "Rejected", explain(error), seq=record.seq)
             except Exception:
                 # A fault of ours. A 500 would have the page send this record for ever.
                 logging.getLogger(OWN_LOGGER).exception("A %s step failed on a record", self.step.kind)
                 return Refusal(422, "rejected", "Rejected", "This record could not be read.", seq=record.seq)
-            skipped = record.unreadable is not None
-            self.accepted.append({"seq": record.seq, "entry": to_json(entry).decode(), "skipped": skipped})
-            self.next_seq, self.author = record.seq + 1, record.author
+            self.author = record.author
         return None
 
-    def _take(self, record: Numbered) -> Any:
-        if record.seq == BRIEFING_SEQ:
-            if record.unreadable is not None:
+    def take(self, data: Any, unreadable: str | None = None) -> None:
+        """Take the record that is due, or raise and change nothing."""
+        state, entry, flags = self._outcome(data, unreadable)
+        row = {"seq": self.next_seq, "entry": to_json(entry).decode(), "skipped": unreadable is not None}
+        self.accepted.append(row)
+        self.state, self.next_seq = state, self.next_seq + 1
+        self.flags |= flags
+
+    def _outcome(self, data: Any, unreadable: str | None) -> tuple[Json, Any, set[str]]:
+        if self.next_seq == BRIEFING_SEQ:
+            if unreadable is not None:
                 raise Rejected("The comprehension check can't be skipped.")
-            briefing = BriefingRecord.model_validate(record.data)
-            if briefing.attempts >= MANY_ATTEMPTS:
-                self.flags.add("comprehension")
-            return briefing
-        if record.unreadable is not None:
-            self.state = self.step.skip(self.state)
-            self.flags.add("skipped_record")
-            return record.unreadable
-        self.state, entry = self.step.apply(self.state, self.step.Record.model_validate(record.data))
-        self.flags |= self.step.settled_flags(self.state)
-        return entry
+            briefing = BriefingRecord.model_validate(data)
+            return self.state, briefing, {"comprehension"} if briefing.attempts >= MANY_ATTEMPTS else set()
+        if unreadable is not None:
+            return self.step.skip(self.state), unreadable, {"skipped_record"}
+        state, entry = self.step.apply(self.state, self.step.Record.model_validate(data))
+        return state, entry, self.step.settled_flags(state)
 
 
 def explain(error: Exception) -> str:

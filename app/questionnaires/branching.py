@@ -53,6 +53,8 @@ class Branching:
 
     def learned(self, items: Sequence[Item], stored: Mapping[str, Value]) -> dict[str, FactValue]:
         """What a page adds to the watched facts. An item that was not shown is blank."""
+        if not self.watched:
+            return {}
         return {
             name: item.exported(stored[item.name]) if item.name in stored else None
             for item in items
@@ -61,5 +63,9 @@ class Branching:
         }
 
 
+def shown_places(page: Section, known: Facts) -> list[int]:
+    return [place for place, item in enumerate(page.items) if not item.when or item.when.holds(known)]
+
+
 def shown_items(page: Section, known: Facts) -> list[Item]:
-    return [item for item in page.items if not item.when or item.when.holds(known)]
+    return [page.items[place] for place in shown_places(page, known)]

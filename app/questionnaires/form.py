@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from app.questionnaires.keys import Key, Scale
@@ -132,14 +133,15 @@ class Form:
     language: str = ""  # where it is not simply the study's
     standard: bool = False  # a published instrument, whose scores mean the same in any wording
 
-    @property
+    @cached_property
     def items(self) -> list[Item]:
         return [item for section in self.sections for item in section.items]
 
-    @property
+    @cached_property
     def keys(self) -> list[Key]:
         return list({key.name: key for scale in self.scales for key in scale.keys}.values())
 
+    @cached_property
     def columns(self) -> list[Column]:
         keys = {column: key for key in self.keys for column in key.columns}
         items = {

@@ -2,14 +2,17 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import Field, StrictFloat, StrictInt
 
 from app.languages import ENGLISH, speaking
+from app.languages.language import Language
+from app.languages.speech import spoken
 from app.questionnaires import quality
-from app.questionnaires.branching import Branching, shown_items
+from app.questionnaires.branching import Branching, shown_items, shown_places
 from app.questionnaires.form import MAX_TEXT, STAND_IN, Form, Item, Section, Value, fingerprint
 from app.steps import Column, Fact, Facts, FactValue, Json, Rejected, Schema, SettingsT, Step
 
@@ -74,6 +77,18 @@ class FormStep(Step[SettingsT, PageRecord]):
     @cached_property
     def pages(self) -> list[Section]:
         return self.branching.pages(self.per_page())
+
+    @cached_property
+    def _worded(self) -> dict[int, tuple[Language, list[Section]]]:
+        """The pages as they are read, by the `id` of a language, which is kept so that no other takes it."""
+        return {}
+
+    def reseeded(self, seed: int) -> Self:
+        """The seed changes nothing in a form, so all runs share one."""
+        step = copy(self)
+        step.seed, step.pages, step._worded = seed, self.pages, self._worded
+        step.form, step.branching = self.form, self.branching
+        return step
 
     def title(self) -> str:
         return self.build().title
@@ -144,14 +159,16 @@ class FormStep(Step[SettingsT, PageRecord]):
 
     def view(self, state: Json) -> Json:
         number = state["page"]
-        pages = Branching(self.build()).pages(self.per_page())
+        if id(language := spoken()) not in self._worded:
+            self._worded[id(language)] = language, Branching(self.build()).pages(self.per_page())
+        pages = self._worded[id(language)][1]
         page = pages[number] if number < len(pages) else Section("", ())
-        items = shown_items(page, state.get("known", {}))
+        places = shown_places(page, state.get("known", {}))
         return {
             "page": number,
             "instructions": page.instructions,
-            "questions": [item.shown() for item in items],
-            "places": [page.items.index(item) for item in items],
+            "questions": [page.items[place].shown() for place in places],
+            "places": places,
         }
 
     def progress(self, state: Json) -> float:
@@ -201,7 +218,7 @@ class FormStep(Step[SettingsT, PageRecord]):
                 yield ANSWERS_TABLE, (*row, entry["ms"], entry["prompted"], entry["wording"])
 
     def person_columns(self) -> Sequence[Column]:
-        return self.form.columns()
+        return self.form.columns
 
     def person_row(self, entries: Sequence[Json]) -> Json:
         return self.form.row(stored_answers(entries))

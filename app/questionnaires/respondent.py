@@ -1,11 +1,14 @@
 """A simulated person whose answers hang together as real people's do."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from functools import cache
+from itertools import accumulate
+from math import sqrt
 from typing import Any
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from app.questionnaires.factors import moments
 from app.questionnaires.form import LARGEST_NUMBER, Item, Value
@@ -29,12 +32,15 @@ RATINGS = ((0.4, 41, 28), (0.1, 86, 16))  # correlation with anxiety, the publis
 
 
 @cache
-def _cuts(top: int, mean: float, variance: float) -> np.ndarray:
+def _cuts(top: int, mean: float, variance: float) -> list[float]:
     """Thresholds on a standard normal that give scores from 0 to `top` about this mean and variance."""
     p = mean / top
     spread = np.clip((variance / (mean * (1 - p)) - 1) / max(top - 1, 1), 0.01, 0.9)
     weight = 1 / spread - 1
-    return special.ndtri(stats.betabinom.cdf(np.arange(top), top, p * weight, (1 - p) * weight))
+    # A beta-binomial, written out because loading scipy.stats takes as long as simulating twenty people.
+    scores, a, b = np.arange(top), p * weight, (1 - p) * weight
+    chances = np.exp(special.betaln(scores + a, top - scores + b) - special.betaln(a, b))
+    return special.ndtri(np.cumsum(special.binom(top, scores) * chances)).tolist()
 
 
 @cache
@@ -68,7 +74,7 @@ class Respondent:
         def play(view: Json) -> Json:
             items = step.asked(view)
             seconds = [SECONDS_AN_ITEM[item.type] * self.pace * self.rng.lognormal(0, 0.35) for item in items]
-            times = (1000 * np.cumsum(seconds)).astype(int).tolist()
+            times = [int(1000 * elapsed) for elapsed in accumulate(seconds)]
             given = [
                 {"value": item.passing[0] if item.passing else answers[item.name], "ms": ms}
                 for item, ms in zip(items, times, strict=True)
@@ -78,7 +84,7 @@ class Respondent:
         return play
 
     def _near(self, score: float, r: float) -> float:
-        return r * score + np.sqrt(1 - r**2) * self.rng.standard_normal()
+        return r * score + sqrt(1 - r**2) * self.rng.standard_normal()
 
     def _trait(self, name: str, r: float) -> float:
         if name not in self.traits:
@@ -107,7 +113,7 @@ class Respondent:
 
     @staticmethod
     def _level(score: float, top: int, mean: float, variance: float) -> int:
-        return int(np.searchsorted(_cuts(top, mean, variance), score))
+        return bisect_left(_cuts(top, mean, variance), score)
 
     def _option(self, instrument: Instrument, number: int) -> int:
         key = instrument.key(number)

@@ -1,1 +1,1 @@
-"""Programs that take part in a study through its real routes."""
+"""Programs that take part in a study."""

@@ -17,12 +17,11 @@ from playwright.sync_api import sync_playwright
 from app.export import ExportOptions, export_dataset
 from app.factory import create_app
 from app.management.edits import adopt_folder, current_protocol
-from app.simulation.playing import in_process_client, simulate_person
 from tests.browser.chromium import launch
 from tests.browser.walk import enter, press
 from tests.own_tasks import OWN, TABLE, jspsych_task, plain_task
 from tests.servers import Served
-from tests.studies import exported, join, write_folder
+from tests.studies import exported, join, simulate, write_folder
 
 # Each trial notes the frame that first shows it, and the last one prints them all.
 TIMED = """
@@ -128,7 +127,7 @@ def sizes(folder):
     rows = [row | {f"c{k}": n * k for k in range(11)} for n in range(500)]
     with app.app_context():
         for seed in range(400):
-            simulate_person(in_process_client(app), seed, lambda step, *_: step.simulated_player(rows))
+            simulate(seed, lambda step, *_: step.simulated_player(rows))
         options = ExportOptions(include_simulated=True)
         timed(
             "Exporting 400 people's 500 rows of 15 columns", lambda: export_dataset(folder / "out", options)

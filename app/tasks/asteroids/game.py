@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from functools import cached_property
 from math import sqrt
 from pathlib import Path
 from statistics import fmean, median
@@ -120,11 +121,11 @@ class Game(flight.Flight[GameSettings, FlownBelt]):
             return asdict(read_schedule(path, settings.trials))
         return asdict(generate_schedule(settings.trials or PUBLISHED_TRIALS, settings.schedule_seed))
 
-    @property
+    @cached_property
     def schedule(self) -> Schedule:
         return Schedule(**self.materials)
 
-    @property
+    @cached_property
     def belts(self) -> int:
         return len(self.materials["top"])
 

@@ -1,6 +1,7 @@
 """Records as a browser would send them, for simulated participants. Paths are sketched rather than flown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Protocol
 
 from app.steps import Json
@@ -25,11 +26,10 @@ class RandomSource(Protocol):
 def belt_record(schedule: Schedule, view: Json, position: float, rating: int = 0) -> Json:
     """Wait at `position`, as far as the field's edges allow, then slip into a hole if one is within reach."""
     waiting = min(max(round((1 - position) * rules.FIELD_HEIGHT), rules.MIN_Y), rules.MAX_Y)
-    holes = rules.hole_slots(schedule.top[view["belt"]], schedule.bottom[view["belt"]])
-    clear = [y for hole in holes if abs((y := _nearest_clear_y(hole, waiting)) - waiting) <= CORRECTION_REACH]
-    final = min(clear, key=lambda y: abs(y - waiting), default=waiting)
-    struck = [] if clear else _struck(rules.SLOT_YS, waiting)
-    record = _record(view, waiting, final, struck, BELT_HIT_TICK, schedule.hit_damage, closed=not holes)
+    top, bottom = schedule.top[view["belt"]], schedule.bottom[view["belt"]]
+    final, struck = _reaction(waiting, top, bottom)
+    closed = top is None and bottom is None
+    record = _record(view, waiting, final, struck, BELT_HIT_TICK, schedule.hit_damage, closed)
     return record | ({"rating": rating, "rating_ms": RATING_MS} if view["belt"] in schedule.rated else {})
 
 
@@ -39,6 +39,15 @@ def control_record(view: Json, skill: float, rng: RandomSource) -> Json:
     final = waiting - (DODGE if rng.random() < skill else round(DODGE * 0.7 * rng.random()))
     volley = (waiting + offset for offset in rules.VOLLEY_OFFSETS)
     return _record(view, waiting, final, _struck(volley, final), VOLLEY_HIT_TICK)
+
+
+@cache
+def _reaction(waiting: int, top: int | None, bottom: int | None) -> tuple[int, Sequence[int]]:
+    """Where the ship ends up, and the slots that strike it."""
+    holes = rules.hole_slots(top, bottom)
+    clear = [y for hole in holes if abs((y := _nearest_clear_y(hole, waiting)) - waiting) <= CORRECTION_REACH]
+    final = min(clear, key=lambda y: abs(y - waiting), default=waiting)
+    return final, () if clear else _struck(rules.SLOT_YS, waiting)
 
 
 def _nearest_clear_y(hole: range, y: int) -> int:
@@ -58,7 +67,7 @@ def _record(
     view: Json,
     waiting: int,
     final: int,
-    struck: list[int],
+    struck: Sequence[int],
     hit_tick: int,
     hit_damage: int = rules.HIT_DAMAGE,
     closed: bool = False,

@@ -1,6 +1,7 @@
 """The BART as a step of a study."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import Field
@@ -10,6 +11,7 @@ from app.steps import Briefing, Column, Json, Rejected
 from app.tasks.bart import instructions
 from app.tasks.bart.columns import BALLOONS, DECISIONS, TABLES
 from app.tasks.bart.designs import DESIGNS, SHORT_FORMS, Balloon, Design
+from app.tasks.choices.draws import remembered
 from app.tasks.choices.forms import DesignSettings
 from app.tasks.choices.ladder import Ladder, LadderStep
 from app.tasks.choices.points import BRIEFING_MINUTES, Response, in_column_order
@@ -44,7 +46,7 @@ class Bart(LadderStep[BartSettings, BartRecord]):
     Record = BartRecord
     script = "bart/task.js"
 
-    @property
+    @cached_property
     def design(self) -> Design:
         return self.settings.among(DESIGNS, SHORT_FORMS)
 
@@ -53,7 +55,7 @@ class Bart(LadderStep[BartSettings, BartRecord]):
         """The design whose instructions and practice apply."""
         return "probe" if self.design.shows_stakes else self.settings.design
 
-    @property
+    @cached_property
     def trial_count(self) -> int:
         return self.settings.balloons or self.design.balloons
 
@@ -73,12 +75,14 @@ class Bart(LadderStep[BartSettings, BartRecord]):
             "lookahead": self.design.lookahead,
         }
 
+    @remembered
     def balloon(self, trial: int) -> Balloon:
         return self.design.balloon(self.seed, trial)
 
     def ladder(self, trial: int) -> Ladder:
         return self.balloon(trial).ladder
 
+    @remembered
     def scene(self, trial: int) -> Json:
         balloon = self.balloon(trial)
         ladder = balloon.ladder

@@ -12,6 +12,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 STANDARD_NORMAL = NormalDist()
+# For a step's methods. Each record asks for its trial several times. One cache serves all runs, to bound it.
+remembered = lru_cache(maxsize=4096)
 
 
 def uniform(seed: int, label: str, index: int = 0) -> float:

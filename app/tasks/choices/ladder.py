@@ -8,7 +8,7 @@ from itertools import accumulate
 from operator import mul
 
 from app.steps import Column, Json, RecordT
-from app.tasks.choices.draws import uniform
+from app.tasks.choices.draws import remembered, uniform
 from app.tasks.choices.points import PointsSettingsT, PointsStep, Response
 
 RISK = Column("risk", "The true probability that going on loses the pot")
@@ -53,6 +53,7 @@ class LadderStep(PointsStep[PointsSettingsT, RecordT]):
     @abstractmethod
     def ladder(self, trial: int) -> Ladder: ...
 
+    @remembered
     def failing_step(self, trial: int) -> int | None:
         return self.ladder(trial).failing_step(uniform(self.seed, f"{self.kind}/failure", trial))
 

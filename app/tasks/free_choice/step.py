@@ -1,6 +1,7 @@
 """The free-choice task as a step of a study. A trial is two records: an option, then an arm within it."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from statistics import fmean
 from typing import Any, Literal, Self
 
@@ -8,6 +9,7 @@ from pydantic import Field, model_validator
 
 from app.languages import _
 from app.steps import Briefing, Column, Json, Rejected
+from app.tasks.choices.draws import remembered
 from app.tasks.choices.forms import SHORT, DesignSettings
 from app.tasks.choices.points import BRIEFING_MINUTES, PointsStep, Response, in_column_order
 from app.tasks.free_choice import instructions
@@ -63,7 +65,7 @@ class FreeChoice(PointsStep[FreeChoiceSettings, FreeChoiceRecord]):
     Record = FreeChoiceRecord
     script = "free_choice/task.js"
 
-    @property
+    @cached_property
     def design(self) -> Design:
         return self.settings.among(DESIGNS, SHORT_FORMS)
 
@@ -76,11 +78,11 @@ class FreeChoice(PointsStep[FreeChoiceSettings, FreeChoiceRecord]):
     def blocks(self) -> int:
         return self.settings.blocks or len(self.design.block_means)
 
-    @property
+    @cached_property
     def trials_per_block(self) -> int:
         return self.settings.trials_per_block or self.design.trials_per_block
 
-    @property
+    @cached_property
     def trial_count(self) -> int:
         return self.blocks * self.trials_per_block
 
@@ -105,11 +107,21 @@ class FreeChoice(PointsStep[FreeChoiceSettings, FreeChoiceRecord]):
     def block(self, trial: int) -> int:
         return (trial - 1) // self.trials_per_block + 1
 
+    @remembered
+    def _symbols(self, block: int) -> dict[str, str]:
+        return self.design.symbols(self.seed, block)
+
+    @remembered
+    def _means(self, block: int, earlier_free_choices: tuple[int, ...]) -> dict[str, float]:
+        shares = [count / self.trials_per_block for count in earlier_free_choices]
+        return self.design.means(self.seed, block, shares)
+
+    @remembered
     def scene(self, trial: int) -> Json:
         block = self.block(trial)
         return {
             "block": block,
-            "symbols": self.design.symbols(self.seed, block),
+            "symbols": self._symbols(block),
             "sides": sides(self.seed, trial),
         }
 
@@ -127,7 +139,7 @@ class FreeChoice(PointsStep[FreeChoiceSettings, FreeChoiceRecord]):
             return state | {"option": record.choice}, entry | {"option": record.choice}
 
         arm, block, counts = record.choice, self.block(trial), list(state.get("free_choices", ()))
-        means = self.design.means(self.seed, block, [count / self.trials_per_block for count in counts])
+        means = self._means(block, tuple(counts[: block - 1]))
         if counts:
             counts[block - 1] += option == "free"
             state["free_choices"] = counts

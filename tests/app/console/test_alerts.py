@@ -18,11 +18,11 @@ from werkzeug.serving import make_server
 from app.db.alerts import Alert
 from app.db.tables import Run, db
 from app.management import alert_channels, alerts
-from app.simulation.playing import in_process_client, run_of, simulate_person
+from app.simulation.playing import run_of
 from tests.nginx import CERTIFICATE
 from tests.researcher import files_holding, signed_in, wary
 from tests.servers import free_port
-from tests.studies import join, plain_player, prolific, step_records
+from tests.studies import join, plain_player, prolific, simulate, step_records
 
 STEPS = [{"kind": "demographics"}, {"kind": "bart", "balloons": 2}]
 RULE = {"name": "at_risk", "when": "demographics.age >= 18", "then": ["support", "alert"]}
@@ -189,7 +189,7 @@ def test_simulated_people_pass_pages_and_alert_nobody(make_study, webhook):
         files={"a.md": "![](a.mp3)", "a.mp3": "sound"},
     )
     with app.app_context():
-        simulate_person(in_process_client(app), 1, lambda step, *_: plain_player(step))
+        simulate(1, lambda step, *_: plain_player(step))
         assert db.session.scalar(select(Run.status)) == "complete" and db.session.scalar(select(Alert))
     send(app)
     assert "no alerts" in wary(app, "alerts").output and not webhook.texts

@@ -8,7 +8,6 @@ from sqlalchemy import update
 from app.db.tables import Run, db
 from app.errors import WaryError
 from app.export.sheets import Sheet
-from app.simulation.playing import in_process_client, simulate_person
 from app.steps import Column
 from app.tabular import read_table
 from app.tabular.safe_csv import CsvFile, write_rows
@@ -21,6 +20,7 @@ from tests.studies import (
     plain_player,
     prolific,
     set_status,
+    simulate,
     step_records,
 )
 
@@ -78,7 +78,7 @@ def test_no_id_code_or_secret_is_exported(make_study, tmp_path):
 def test_simulated_and_pilot_runs_are_left_out_and_counted(make_study, tmp_path):
     app = make_study(status="pilot")
     with app.app_context():
-        simulate_person(in_process_client(app), 1, plain_player)
+        simulate(1, plain_player)
     with pytest.raises(WaryError, match="1 simulated run"):
         exported(app, tmp_path / "out")
 

@@ -11,9 +11,9 @@ from app.db.tables import Run, db
 from app.errors import WaryError
 from app.participant import ticket
 from app.recruiting.links import recruitment_link
-from app.simulation.playing import in_process_client, simulate_person
+from app.simulation.playing import in_process_client
 from app.simulation.visitor import Visitor
-from tests.studies import GAME, finish, join, plain_player, prolific, set_status, write_folder
+from tests.studies import GAME, finish, join, plain_player, prolific, set_status, simulate, write_folder
 
 
 def runs(app):
@@ -157,7 +157,7 @@ def test_pilots_simulations_and_dropouts_hold_no_place(either_database, make_stu
     app = make_study(quota=2, conditions={"a": {}, "b": {}})
     join(app, pilot_query(app))
     with app.app_context():
-        simulate_person(in_process_client(app), 1, plain_player)
+        simulate(1, plain_player)
     stayer, dropout = join(app, prolific("stays")), join(app, prolific("drops"))
     with pytest.raises(WaryError, match="full"):
         join(app, prolific("late"))

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from app.errors import WaryError
-from app.simulation.playing import in_process_client, simulate_person
+from app.simulation.playing import in_process_client
 from app.simulation.visitor import Visitor
 from tests.app.participant.course import (
     AGE,
@@ -23,7 +23,7 @@ from tests.app.participant.course import (
     visit,
 )
 from tests.researcher import files_holding, signed_in, wary
-from tests.studies import exported, finish, join, plain_player, write_folder
+from tests.studies import exported, finish, join, plain_player, simulate, write_folder
 
 RETEST = visit(
     "retest",
@@ -269,9 +269,9 @@ def test_a_simulation_makes_every_visit_that_is_meant_for_it_without_waiting(mak
     app = make_study([], files=FILES | {"about.md": "# About"}, groups=["patient", "control"], visits=visits)
     with app.app_context():
         for seed, group in enumerate(("patient", "control")):
-            simulate_person(in_process_client(app), seed, plain_player, group)
+            simulate(seed, plain_player, group)
         with pytest.raises(WaryError, match="incomplete"):
-            simulate_person(in_process_client(app), 3, plain_player, "typo")
+            simulate(3, plain_player, "typo")
     assert [(run.visit, run.step_index) for run in runs(app) if run.status == "complete"] == [
         *[("first", 3), ("patients", 1), ("all", 1)],
         *[("first", 2), ("all", 1)],
