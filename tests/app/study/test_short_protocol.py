@@ -51,7 +51,7 @@ def test_each_visit_has_its_own_form_and_check_notices_one_that_returns(tmp_path
 
 def test_the_manuals_lines_give_half_of_people_the_forms_the_other_way_round(tmp_path):
     init(tmp_path, "--protocol", "short", "--visits", 2)
-    manual = (Path(__file__).parents[3] / "docs/short-protocol.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs/planning.md").read_text("utf-8")
     with (tmp_path / "study.toml").open("a", encoding="utf-8") as file:
         file.write(re.findall(r"```toml(.*?)```", manual, re.DOTALL)[0])
     study = load_protocol(tmp_path)
