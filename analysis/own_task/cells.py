@@ -12,7 +12,6 @@ from app.tabular.table import TRUTH
 
 Cell = float | str  # a number, NaN if empty, or text in lower case
 NUMBER = r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?"
-LONE_SPACE = "The space bar is saved as a lone space, which reads as an empty cell"
 WORDS = {word: number for word, number in TRUTH.items() if len(word) > 1}  # A letter may be a key.
 
 
@@ -37,7 +36,3 @@ def cells(table: Table, column: str, named: Collection[Cell]) -> pd.Series:
 def numbers(values: pd.Series) -> np.ndarray:
     """NaN where there is text."""
     return pd.to_numeric(values, errors="coerce").to_numpy(float)
-
-
-def shown(value: object) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value)

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.own_task.cells import LONE_SPACE, Cell, cell, numbers, shown
+from analysis.own_task.cells import Cell, cell, numbers
 from analysis.own_task.mistakes import Mistake
+from app.tasks.own.selection import LONE_SPACE, shown
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from analysis.inference import Parameter
-from analysis.own_task import names
 from analysis.own_task.columns import Column
 from analysis.own_task.mistakes import Mistake
-from analysis.own_task.selection import Selection
 from app.settings.mistakes import suggestion
 from app.tabular import column_key
+from app.tasks.own import names
+from app.tasks.own.selection import Selection
 
 
 @dataclass(frozen=True, eq=False)

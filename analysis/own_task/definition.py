@@ -4,14 +4,15 @@ import runpy
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from analysis.own_task import names
 from analysis.own_task.cells import Cell
 from analysis.own_task.declarations import Task
 from analysis.own_task.engine import Engine
 from analysis.own_task.mistakes import Mistake, explained
-from analysis.own_task.selection import Condition
-from analysis.own_task.summaries import Summaries, Summary, read_summaries
+from analysis.own_task.selection import cells_in
 from app.errors import WaryError
+from app.tasks.own import names
+from app.tasks.own.selection import Condition
+from app.tasks.own.summaries import Summaries, Summary, read_summaries
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class Definition:
     def named(self, column: str) -> list[Cell]:
         """The values of a column that either file mentions."""
         kind = self.task.columns.get(column) if self.task else None
-        in_conditions = [value for one in self.conditions if one.column == column for value in one.cells]
+        in_conditions = [value for one in self.conditions if one.column == column for value in cells_in(one)]
         return [*(kind.named if kind else ()), *in_conditions]
 
 

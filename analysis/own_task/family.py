@@ -16,15 +16,17 @@ from analysis.own_task.columns import YesNo
 from analysis.own_task.declarations import Task
 from analysis.own_task.definition import Definition, load_definition
 from analysis.own_task.mistakes import Mistake, explained
-from analysis.own_task.names import in_words
 from analysis.own_task.reading import MODELLED, SUMMARISED, read_trials
 from analysis.own_task.schedules import resampled, scheduled
+from analysis.own_task.selection import example, holds
 from analysis.own_task.split_half import split_half
+from analysis.own_task.summaries import by_person, exclusions, sides
 from analysis.population import Spread, around_typical
 from app.errors import WaryError
 from app.steps import Player, Step
 from app.tabular import Table
 from app.tasks.own import OwnTask
+from app.tasks.own.names import in_words
 
 
 class OwnFamily(Family):
@@ -93,7 +95,7 @@ class OwnFamily(Family):
     def exclusions(self, trials: pd.DataFrame) -> dict[str, str]:
         found: dict[str, str] = {}
         for name, summary in self.definition.summaries.items():
-            found = summary.exclusions(name, trials[trials[SUMMARISED]]) | found
+            found = exclusions(summary, name, trials[trials[SUMMARISED]]) | found
         if task := self.definition.task:
             responded = trials.participant[trials[MODELLED] & answered(task, codes_of(task, trials))]
             found |= dict.fromkeys(
@@ -115,12 +117,12 @@ class OwnFamily(Family):
     def describe(self, trials: pd.DataFrame) -> pd.DataFrame:
         rows, people = trials[trials[SUMMARISED]], pd.Index(trials.participant.unique(), name="participant")
         return pd.DataFrame(
-            {name: one.by_person(rows) for name, one in self.definition.summaries.items()}, people
+            {name: by_person(one, rows) for name, one in self.definition.summaries.items()}, people
         )
 
     def split_half(self, trials: pd.DataFrame) -> dict[str, float | None]:
         rows, summaries = trials[trials[SUMMARISED]], self.definition.summaries
-        return {name: split_half(one.sides(rows), bool(one.median)) for name, one in summaries.items()}
+        return {name: split_half(sides(one, rows), bool(one.median)) for name, one in summaries.items()}
 
     def latents(self, trials: pd.DataFrame, fit: Fit) -> pd.DataFrame:
         task, rows = self._declared, _modelled(trials)
@@ -164,10 +166,10 @@ class OwnFamily(Family):
                     f"To simulate people, Wary must know how {task.undrawn[0]} is drawn. Give it drawn=…."
                 )
             rows = scheduled(task, names, rng) if self._pilot is None else resampled(self._pilot, names, rng)
-        unplayed = dict.fromkeys(self.columns, np.nan) | (declared.rows.example() if declared else {})
+        unplayed = dict.fromkeys(self.columns, np.nan) | (example(declared.rows) if declared else {})
         unplayed["trial"] = rows.groupby("participant").cumcount() + 1
         rows = rows.assign(**{name: value for name, value in unplayed.items() if name not in rows})
-        rows = rows.assign(**{MODELLED: True, SUMMARISED: declared.rows.holds(rows) if declared else False})
+        rows = rows.assign(**{MODELLED: True, SUMMARISED: holds(declared.rows, rows) if declared else False})
         values = {name: column.to_numpy(np.float32) for name, column in people.items()}
         return self.replayed(rows, play(values, stack(people_arrays(task, task.rules[model], rows)), rng))
 

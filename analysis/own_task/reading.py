@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 
 from analysis.own_task.arrays import codes_of, teaching
-from analysis.own_task.cells import cells, numbers, shown
+from analysis.own_task.cells import cells, numbers
 from analysis.own_task.declarations import Task
 from analysis.own_task.definition import Definition
-from analysis.own_task.selection import LIMITS, Selection
+from analysis.own_task.selection import cells_in, holds
+from analysis.own_task.summaries import sides
 from app.errors import WaryError
 from app.settings.mistakes import suggestion
 from app.tabular import Table
 from app.tabular.formats import counted
 from app.tabular.header import listed
+from app.tasks.own.selection import LIMITS, Selection, shown
 
 MODELLED, SUMMARISED = "is modelled", "is summarised"  # No column of a table has a space in its name.
 PARTS = ("component", "block")  # within which trials may be numbered
@@ -79,7 +81,7 @@ def _cells(definition: Definition, table: Table, columns: list[str]) -> pd.DataF
 
 def _chosen(definition: Definition, table: Table, selection: Selection, file: str) -> np.ndarray:
     rows = _cells(definition, table, selection.columns)
-    if not (chosen := selection.holds(rows)).any():
+    if not (chosen := holds(selection, rows)).any():
         has = (f"{name} has {_values(rows[name])}." for name in rows)
         raise NoSuchRows(
             f"{file} takes as trials the rows where {selection}, and there are none. {' '.join(has)}"
@@ -99,7 +101,8 @@ def _check_spelling(
     for condition in selection.conditions:
         found = set(rows[condition.column].dropna().unique())
         words = [one for one in found - set(definition.named(condition.column)) if isinstance(one, str)]
-        for word in (one for one in condition.cells if isinstance(one, str) and found and one not in found):
+        sought = [one for one in cells_in(condition) if isinstance(one, str)]
+        for word in (one for one in sought if found and one not in found):
             problem = f"{file} looks for “{word}” in {condition.column}, which never has it"
             if close := difflib.get_close_matches(word, words + sorted(map(str, found)), 1, ALIKE):
                 raise WaryError(f"{problem}. Did you mean {close[0]}?")
@@ -132,9 +135,9 @@ def _check_summaries(definition: Definition, table: Table, rows: pd.DataFrame) -
         limited = [one.column for one in summary.conditions if one.test in LIMITS]
         unlimited = Selection(tuple(one for one in summary.where.conditions if one.test not in LIMITS))
         for column in filter(None, [summary.averaged, *limited]):
-            text = unlimited.holds(rows) & rows[column].notna() & np.isnan(numbers(rows[column]))
+            text = holds(unlimited, rows) & rows[column].notna() & np.isnan(numbers(rows[column]))
             table.refuse(text, column, f"but the summary {name} needs a number there.")
-        if any(side.empty for side in summary.sides(rows)):
+        if any(side.empty for side in sides(summary, rows)):
             table.notes.append(f"No trial counts toward the summary {name}, so nobody has it.")
 
 

@@ -9,6 +9,7 @@ from analysis.own_task.cells import cell
 from analysis.own_task.columns import Number
 from analysis.own_task.declarations import Task
 from analysis.own_task.mistakes import Mistake
+from analysis.own_task.selection import example
 from app.tabular import column_key
 
 FORM = "a list with a dict for each trial"
@@ -36,7 +37,7 @@ def scheduled(task: Task, people: Sequence[str], rng: np.random.Generator) -> pd
         rows[name] = kind.cells(
             np.full(len(rows), np.clip(0, kind.low, kind.high) if isinstance(kind, Number) else 0.0)
         )
-    filling = {name: value for name, value in task.rows.example().items() if name not in rows}
+    filling = {name: value for name, value in example(task.rows).items() if name not in rows}
     return rows.assign(**filling, participant=np.repeat(people, list(map(len, each))))
 
 

@@ -10,8 +10,8 @@ from analysis.family import Family, Measure
 from analysis.fitting import Trials
 from analysis.fitting.visit_names import at, in_words, slug
 from analysis.inference import Model
-from analysis.own_task import names
 from app.errors import WaryError
+from app.tasks.own import names
 
 
 @dataclass(frozen=True)

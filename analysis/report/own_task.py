@@ -6,13 +6,14 @@ import pandas as pd
 
 from analysis.family import Check
 from analysis.own_task.family import OwnFamily
-from analysis.own_task.names import in_words
 from analysis.own_task.reading import SUMMARISED
 from analysis.own_task.split_half import SPLITS
+from analysis.own_task.summaries import sides
 from analysis.pipeline.run import Results
 from analysis.pipeline.tasks import Task
 from analysis.report.document import Block, Table
 from analysis.report.words import GLUE, label, lower_first, number
+from app.tasks.own.names import in_words
 
 
 def summary_blocks(results: Results, task: Task) -> Iterator[Block]:
@@ -21,7 +22,7 @@ def summary_blocks(results: Results, task: Task) -> Iterator[Block]:
     trials, rows = task.trials.frame[task.trials.frame[SUMMARISED]], []
     for name, summary in summaries.items():
         mean = Check.of("", name, results.people[task.column(name)])
-        counts = pd.concat(summary.sides(trials)).index.value_counts()
+        counts = pd.concat(sides(summary, trials)).index.value_counts()
         reliability = results.measures[task.column(name)].reliability
         rows.append((name, mean.people, counts.median(), mean.mean, mean.low, mean.high, reliability))
     table = pd.DataFrame(rows, columns=["summary", "people", "trials", "mean", "low", "high", "split_half"])
@@ -76,7 +77,7 @@ def own_task_text(task: Task) -> Iterator[str]:
     limits = [
         f"{lower_first(task.measures[name].label)} was {word} {limit:g}"
         for name, summary in definition.summaries.items()
-        for word, limit, _ in summary.limits
+        for word, limit in summary.limits.items()
     ]
     if limits:
         yield f"People were left out of this task if {' or '.join(limits)}."
