@@ -60,13 +60,14 @@ def export_dataset(out: Path, options: ExportOptions, last_run: int | None = Non
         out.mkdir(parents=True, exist_ok=True)
         with scratch_folder(out) as scratch:
             summary = _write(scratch, connection, runs, options, left_out)
+            if earlier:
+                description.keep_additions(out, scratch)
             for path in earlier:
                 path.unlink(missing_ok=True)
             (out / "data").mkdir(exist_ok=True)
             for path in [path for path in scratch.rglob("*") if path.is_file()]:
                 path.replace(out / path.relative_to(scratch))
-    copy_summaries(out)
-    return summary
+    return ExportSummary(summary.participants, summary.notes + copy_summaries(out))
 
 
 def _earlier_export(out: Path) -> list[Path]:

@@ -84,5 +84,11 @@ def listed_files(folder: Path) -> list[Path]:
         ) from None
 
 
+def keep_additions(earlier: Path, folder: Path) -> None:
+    """Before sharing a dataset, researchers add its authors, licence and the like to its description."""
+    old, new = (json.loads((one / DESCRIPTION_FILE).read_bytes()) for one in (earlier, folder))
+    _write_json(folder / DESCRIPTION_FILE, old | new)
+
+
 def _write_json(path: Path, content: Json) -> None:
     path.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -217,3 +217,26 @@ def test_simulated_people_pass_the_step_or_save_a_models_rows(make_study, tmp_pa
         player = step_of(run_of(visitor := join(app)), 0).simulated_player([{"n": "x" * 30_000}] * 2)
     assert send(visitor, *(player({}) for _ in range(4))).json()["done"]
     assert [len(row["n"]) for row in exported(app, tmp_path / "out")[TABLE]] == [30_000] * 2
+
+
+def test_exporting_again_keeps_what_the_researcher_wrote_in_the_export(make_study, tmp_path):
+    send(join(app := make_study([OWN], files=FILES)), BEGIN, rows({"rt": 1}), END)
+    ours, copy = (folder / "models/mine.toml" for folder in (app.config["STUDY_FOLDER"], tmp_path / "out"))
+    ours.parent.mkdir()
+
+    def export():
+        return wary(app, "export", "--out", tmp_path / "out").output
+
+    for text in ("title = 'First'", "title = 'Second'"):
+        ours.write_text(text)
+        assert "Kept" not in export() and copy.read_text().endswith(f"\n{text}")
+    description = tmp_path / "out/dataset_description.json"
+    description.write_text(json.dumps(json.loads(description.read_text()) | {"license": "CC0-1.0"}))
+    copy.write_text(edited := copy.read_text() + "\nrows = {}")
+    assert "differs from the study's" in export() and copy.read_text() == edited
+    ours.write_text(edited)  # taken back into the study
+    assert "Kept" not in export() and copy.read_text().count("#") == 1
+    ours.unlink()
+    copy.write_text("title = 'Only here'")
+    assert "Kept" in export() and copy.read_text() == "title = 'Only here'"
+    assert json.loads(description.read_text())["license"] == "CC0-1.0"
