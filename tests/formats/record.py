@@ -1,8 +1,10 @@
 """Save a study folder, database and export in today's formats, for later releases to open.
 
 python -m tests.formats.record tests/formats/NAME
+python -m tests.formats.record tests/formats/NAME-own-task
 """
 
+import json
 import shutil
 import sqlite3
 import sys
@@ -17,6 +19,7 @@ from app.factory import create_app
 from app.simulation.playing import run_of
 from app.study.loading import load_protocol
 from app.study.scaffold import write_study
+from tests import own_tasks, studies
 from tests.app.participant.course import FILES, answer
 from tests.researcher import wary
 from tests.studies import exported, join, plain_player, prolific, step_records
@@ -55,6 +58,10 @@ OTHER_FILES = {
     "about.md": "# About\n\n![A dot](dot.svg)\n",
     "dot.svg": '<svg xmlns="http://www.w3.org/2000/svg"><circle cx="9" cy="9" r="9"/></svg>\n',
 }
+OWN_TASK = "-own-task"
+OWN_FILES = own_tasks.plain_task("wary.finish()", **{"art/dot.svg": OTHER_FILES["dot.svg"]}) | {
+    "models/mine.toml": 'rows = { phase = "test" }\n\n[summaries.speed]\nmedian = "rt"\n'
+}
 
 
 def write_folder(folder):
@@ -89,17 +96,51 @@ def take_part(app):
     leaver.client.post("withdraw", data={"code": code}).raise_for_status()
 
 
+def pay(app, target):
+    assert wary(app, "pay", "--make", "approvals", "--out", app.config["STUDY_FOLDER"]).exit_code == 0
+    assert wary(app, "pay", "--paid", 1).exit_code == 0
+    (target / "ledger.csv").write_text(wary(app, "pay", "--ledger").stdout, "utf-8")
+
+
+def write_own_folder(folder):
+    bonus = {"bonus_column": "points", "bonus_per_point": 0.1, "max_bonus": 1}
+    studies.write_folder(folder, [own_tasks.OWN | bonus | {"columns": {"points": "Won on the trial"}}])
+    for name, text in OWN_FILES.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+
+
+def play_own_task(app):
+    """One person finishes at their second attempt, and one is midway."""
+
+    def rows(*times):
+        trials = [{"phase": "test", "rt": rt, "points": 2, "note": "Typed words"} for rt in times]
+        changes = [[0, index, row, ["Typed words"]] for index, row in enumerate(trials)]
+        return {"event": "rows", "text": json.dumps(changes), "points": 2 * len(times)}
+
+    studies.set_status(app, "live")
+    begin, end = {"event": "begin"}, {"event": "end", "ending": "finished"}
+    for person, session, events in (
+        ("finished", "s1", [begin, rows(900), begin, rows(300, 400, 800), end]),
+        ("midway", "s2", [begin, rows(500)]),
+    ):
+        visitor = join(app, prolific(person, session))
+        first = visitor.post("open").json()["next_seq"]
+        records = [{"seq": seq, "data": data} for seq, data in enumerate(events, first)]
+        visitor.post("records", records).raise_for_status()
+        visitor.load_step()
+
+
 def record(target):
+    is_own = target.name.endswith(OWN_TASK)
     with tempfile.TemporaryDirectory() as scratch:
-        write_folder(folder := Path(scratch))
+        (write_own_folder if is_own else write_folder)(folder := Path(scratch))
         shutil.copytree(folder, target / "study", ignore=shutil.ignore_patterns(".*"))
         with (app := create_app(folder)).app_context():
             lock_study().secret = "for tests only"
             db.session.commit()
-        take_part(app)
-        assert wary(app, "pay", "--make", "approvals", "--out", folder).exit_code == 0
-        assert wary(app, "pay", "--paid", 1).exit_code == 0
-        (target / "ledger.csv").write_text(wary(app, "pay", "--ledger").stdout, "utf-8")
+        (play_own_task if is_own else take_part)(app)
+        pay(app, target)
         exported(app, target / "export")
         with closing(sqlite3.connect(folder / "wary.sqlite")) as database:
             (target / "database.sql").write_text("\n".join(database.iterdump()) + "\n", "utf-8")

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -16,12 +17,13 @@ from app.simulation.visitor import Visitor
 from tests.researcher import wary
 from tests.studies import exported, finish, join, prolific, step_records
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/database.sql"))
+SAMPLES = sorted(path.parent for path in Path(__file__).parent.glob("*/database.sql"))
+WITH_OWN_TASK = [path for path in SAMPLES if path.name.endswith("-own-task")]
+RELEASES = [path for path in SAMPLES if path not in WITH_OWN_TASK]
 
 
-@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
-def release(request):
-    return request.param
+def each_of(samples):
+    return pytest.mark.parametrize("release", samples, ids=lambda path: path.name)
 
 
 def database_file(release, path):
@@ -36,10 +38,12 @@ def opened(release, tmp_path):
     return create_app(folder)
 
 
+@each_of(SAMPLES)
 def test_its_database_exports_all_that_it_did_then(release, tmp_path):
     assert_same_export(release, opened(release, tmp_path), tmp_path)
 
 
+@each_of(SAMPLES)
 def test_its_backup_restores_whole_into_an_empty_study(either_database, release, tmp_path):
     app = create_app(shutil.copytree(release / "study", tmp_path / "study"))
     assert wary(app, "restore", database_file(release, tmp_path / "backup.sqlite")).exit_code == 0
@@ -56,6 +60,7 @@ def assert_same_export(release, app, tmp_path):
             assert old.items() <= new.items()
 
 
+@each_of(SAMPLES)
 def test_its_consent_pages_still_say_what_people_agreed_to(release, tmp_path):
     exported(opened(release, tmp_path), tmp_path / "export")
     then, now = (json.loads((folder / "export/study.json").read_bytes()) for folder in (release, tmp_path))
@@ -64,6 +69,7 @@ def test_its_consent_pages_still_say_what_people_agreed_to(release, tmp_path):
         assert now["protocols"][version]["consent"] == protocol["consent"]
 
 
+@each_of(RELEASES)
 def test_a_person_in_mid_game_can_go_on(release, tmp_path):
     visitor = Visitor(in_process_client(app := opened(release, tmp_path)))
     visitor.key = visitor.client.get("", params=prolific("midway", "s2")).text.split("/run/")[1][:10]
@@ -71,6 +77,7 @@ def test_a_person_in_mid_game_can_go_on(release, tmp_path):
     assert visitor.post("records", step_records(app, visitor)).json()["done"]
 
 
+@each_of(RELEASES)
 def test_its_export_loads_for_every_task(release):
     tasks = Export(release / "export").tasks()
     assert {"asteroids", "bart", "free-choice", "predator"} <= set(tasks)
@@ -78,7 +85,7 @@ def test_its_export_loads_for_every_task(release):
         assert load_trials(release / "export", task).frame.participant.nunique() == 1
 
 
-@pytest.mark.parametrize("release", [path for path in RELEASES if path.name >= "0004"], ids=lambda p: p.name)
+@each_of([path for path in RELEASES if path.name >= "0004"])
 def test_its_visits_withdrawals_ledger_and_text_still_stand(release, tmp_path):
     app = opened(release, tmp_path)
     then, now = (
@@ -90,3 +97,24 @@ def test_its_visits_withdrawals_ledger_and_text_still_stand(release, tmp_path):
     assert wary(app, "invite", "third").stdout == "finished\n"
     assert finish(app, join(app, prolific("finished", "s6") | {"visit": "third"})).key.endswith("-third")
     assert "Assistance" in in_process_client(app).get("", params=prolific("newcomer", "s7")).text
+
+
+@each_of(WITH_OWN_TASK)
+def test_its_own_task_is_served_as_it_was_and_its_rows_are_scored(release, tmp_path):
+    trials = load_trials(release / "export", release / "export/models/mine.toml")
+    assert sorted(trials.family.describe(trials.frame).speed) == [400]  # of the counted attempt
+
+    app = opened(release, tmp_path)
+    (tmp_path / "study/tasks/mine/art/dot.svg").unlink()  # so it can come only from the database
+    visitor = Visitor(in_process_client(app))
+    visitor.key = visitor.client.get("", params=prolific("midway", "s2")).text.split("/run/")[1][:10]
+    base = re.search(r'"base": ?"([^"]+)"', visitor.client.get(f"run/{visitor.key}").text)[1]
+    assert (
+        visitor.client.get(f"{base}art/dot.svg").text
+        == (release / "study/tasks/mine/art/dot.svg").read_text()
+    )
+    assert visitor.load_step()
+    end = {"seq": visitor.post("open").json()["next_seq"], "data": {"event": "end", "ending": "finished"}}
+    assert visitor.post("records", [end]).json()["done"]
+    people = exported(app, tmp_path / "export")["description-participants"]
+    assert [(one["mine_attempts"], float(one["bonus"])) for one in people] == [("2", 0.6), ("1", 0.2)]
