@@ -1,6 +1,11 @@
 """Filling in the builder's forms as a browser would, without one."""
 
+import tomllib
 from html.parser import HTMLParser
+
+from app.management.building import draft
+from app.management.edits import current_protocol
+from tests.researcher import signed_in
 
 
 class Form(HTMLParser):
@@ -57,3 +62,27 @@ class Form(HTMLParser):
 
 def opened(researcher, path=""):
     return Form(researcher, researcher.get(f"build{path}"))
+
+
+class Lab:
+    def __init__(self, app):
+        self.app, self.folder, self.researcher = app, app.config["STUDY_FOLDER"], signed_in(app)
+        self.file = self.folder / "study.toml"
+
+    def open(self, path=""):
+        return opened(self.researcher, path)
+
+    def publish(self):
+        return self.open("/changes").press("publish")
+
+    def drafted(self, name="study.toml"):
+        with self.app.app_context():
+            return tomllib.loads(draft.read(name).decode())
+
+    def in_force(self):
+        with self.app.app_context():
+            return current_protocol()[1]
+
+    def by_hand(self, old, new):
+        assert old in self.file.read_text()
+        self.file.write_text(self.file.read_text().replace(old, new))

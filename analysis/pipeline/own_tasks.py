@@ -27,10 +27,12 @@ def own_families(
         files = f"{MODELS_FOLDER}/{task}"
         asking = advice(" and give that folder as --models", "") * (not models)
         if not (model or summaries):
-            missing.append(
-                f"The task {task}: nothing says how to score it. Declare summaries in {files}{SUMMARIES}, "
-                f"or a model in {files}{MODEL}, in the study's folder{asking}."
+            declaring = advice(
+                f"Declare summaries in {files}{SUMMARIES}, or a model in {files}{MODEL}, in the study's "
+                f"folder{asking}.",
+                "Choose “Write its summaries” on the Own tasks page, and publish them.",
             )
+            missing.append(f"The task {task}: nothing says how to score it. {declaring}")
         elif not (model or models) and asking:
             missing.append(
                 f"Any model of the task {task}. A model is Python, so it runs only when asked: if the study "

@@ -1,6 +1,7 @@
 """What the console's pages share: their template helpers, downloads, and the page for a refusal."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,8 @@ from app.payments import batches, rules
 from app.recruiting.platforms import RECRUITERS
 from app.tabular import formats
 from app.web.responses import Refusal, refuse
+
+ABOUT_A_FIELD = re.compile(r"- |study\.toml[:,] ")
 
 
 def attach(blueprint: Blueprint) -> None:
@@ -61,7 +64,9 @@ def _context() -> dict[str, Any]:
 
 def _refuse(error: Exception) -> ResponseReturnValue:
     db.session.rollback()
-    return render_template("console/refused.html", error=error), 400
+    lines = str(error).splitlines()
+    first = next((n for n, line in enumerate(lines) if ABOUT_A_FIELD.match(line)), len(lines))
+    return render_template("console/refused.html", error="\n".join(lines[:first]), to_do=lines[first:]), 400
 
 
 def _refuse_size(_error: Exception) -> ResponseReturnValue:

@@ -5,18 +5,14 @@ from urllib.parse import urlsplit
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app.console.building.links import by_place
 from app.db.connections import study_folder
 from app.db.tables import StudyStatus
 from app.management import launch
 from app.management.building import draft
-from app.management.building.places import notes_on
 from app.management.edits import current_protocol
 from app.management.prolific import following
 from app.management.readiness import facts
 from app.recruiting.links import doors
-from app.settings.files import read_toml
-from app.study.loading import STUDY_FILE
 
 blueprint = Blueprint("launch", __name__, url_prefix="/launch")
 
@@ -24,14 +20,11 @@ blueprint = Blueprint("launch", __name__, url_prefix="/launch")
 @blueprint.get("")
 def show() -> str:
     protocol = current_protocol()[1]
-    readiness = launch.readiness()
-    values = {} if readiness.refused else read_toml(study_folder() / STUDY_FILE)
     return render_template(
         "console/launch.html",
         protocol=protocol,
         folder=study_folder(),
-        readiness=readiness,
-        to_do=[] if readiness.refused else by_place(notes_on(readiness.problems, values), values),
+        readiness=launch.readiness(),
         has_draft=bool(draft.changes()),
         trial_link=doors(protocol)[0].link(request.url_root, "plain", pilot=True),
         facts=facts(protocol),

@@ -68,9 +68,7 @@ def save_own_strings(folder: Path, code: str, strings: dict[str, Forms]) -> None
 def mark_checked(folder: Path, code: str) -> None:
     """The study adopts what was read, so a later release's translations can't pass as checked."""
     if not catalogue.translations(code):
-        raise WaryError(
-            f'Wary ships no machine translation for language = "{code}", so there is none to check.'
-        )
+        raise WaryError(f"Wary ships no machine translation into “{code}”, so there is none to check.")
     save_own_strings(folder, code, load_language(folder, code).messages)
 
 

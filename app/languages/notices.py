@@ -16,7 +16,7 @@ def problems(language: Language) -> list[str]:
     if language.messages or catalogue.is_english(language.code):
         return []
     return [
-        f'study.toml: Wary has no text for language = "{language.code}". It comes in en, '
+        f'study.toml: language is "{language.code}", for which Wary has no text. It comes in en, '
         f"{', '.join(catalogue.SHIPPED)}. Add another {_where()}."
     ]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from app.errors import WaryError
+from app.errors import WaryError, advice
 from app.languages import catalogue, faults
 from app.languages.catalogue import OTHER, Forms, Original
 from app.languages.language import Language
@@ -64,9 +64,10 @@ def _cells(
     if len(table) > MAX_ROWS:
         raise WaryError(f"{filename} is over the limit of {MAX_ROWS:,} rows. Is it the right file?")
     if column not in table:
+        where = advice("in study.toml", "under Title and consent")
         raise WaryError(
-            f'study.toml says language = "{language.code}", but {filename} has no column “{language.code}”. '
-            "If the sheet is in another language, change study.toml first. Otherwise rename its column."
+            f"The study's language is “{language.code}”, but {filename} has no column “{language.code}”. If "
+            f"the sheet is in another language, first change that {where}. Otherwise rename its column."
         )
     originals, texts = (map(_tidy, table.text(name, missing=True)) for name in ("original", column))
     counts = table.text("count", missing=True) if "count" in table else [""] * len(table)

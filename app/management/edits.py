@@ -15,7 +15,7 @@ from app.db.connections import lock_study, study_folder, the_study
 from app.db.ledger import Claim
 from app.db.protocols import is_stored, store, stored_protocol
 from app.db.tables import Run, Study, db
-from app.errors import WaryError
+from app.errors import WaryError, advice
 from app.management import publications
 from app.management.readiness import problems
 from app.settings import editing
@@ -41,7 +41,7 @@ def _lost_visits(protocol: Protocol) -> list[str]:
     )
     return [
         f'study.toml: live participants have made the visit "{name}", so it must stay, under that name.'
-        + " That is the name of the steps that are not under [[visits]]." * (name == ONLY_VISIT)
+        + advice(" That is the name of the steps that are not under [[visits]].", "") * (name == ONLY_VISIT)
         for name in lost
     ]
 

@@ -15,7 +15,8 @@ ASTEROIDS = re.compile(r"ast[eé]ro[iïí]d|fast-moving pictures", re.IGNORECASE
 def notes(study: Protocol) -> list[str]:
     found = [note for protocol in study.visits for note in _page_notes(protocol, study)]
     if not study.support:
-        found.append("There is no support.md, so Help lists Wary's standard helplines. Add your local ones.")
+        page, where = advice("support.md", "support page"), advice("", " under Pages and media")
+        found.append(f"There is no {page}, so Help lists Wary's standard helplines. Add your own{where}.")
     if any("alert" in rule.then for protocol in study.visits for rule in protocol.rules):
         trying = advice("`wary alerts --test`", "“Send a test” on the Alerts page")
         found.append(
@@ -47,4 +48,5 @@ def _page_notes(protocol: Protocol, study: Protocol) -> Iterator[str]:
             and step.recordings
             and not (step.settings.minutes or step.settings.min_seconds)
         ):
-            yield f"The time for {step.settings.file} leaves out its recordings. Set minutes in its step."
+            page = advice(step.settings.file, f"the page {step.settings.file.removesuffix('.md')}")
+            yield f"The time for {page} leaves out its recordings. Set the minutes in its step."

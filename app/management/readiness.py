@@ -66,7 +66,7 @@ def _problems(protocol: Protocol) -> Iterator[str]:
         yield from RECRUITERS[name].problems(details, protocol.stated_minutes)
     states_pay = "{payment}" in protocol.consent and PAYING_RECRUITERS.intersection(details.recruiter)
     if not details.pay.reward and (states_pay or "{reward}" in protocol.consent):
-        yield "study.toml: pay.reward is 0, and consent.md promises that amount. Set it, or edit the page."
+        yield "study.toml: pay.reward is 0, and the consent page promises that. Set it, or edit the page."
     if not details.pay.bonus_cap and (steps := _promising_bonus(protocol)):
         yield (
             f"study.toml: pay.bonus_cap is 0, but the instructions of {steps} promise a bonus. "
@@ -94,7 +94,8 @@ def _facts(protocol: Protocol) -> Iterator[str]:
         if "plain" in details.recruiter:
             yield "People who come by the plain link have no ID, so no list will pay their bonus."
     if "prolific" in details.recruiter and not pay.reward:
-        yield "pay.reward is 0, so Wary can't check the hourly rate, or pay someone who returns or stops."
+        reward = advice("pay.reward", "The fixed payment")
+        yield f"{reward} is 0, so Wary can't check the hourly rate, or pay someone who returns or stops."
     if CLOSED_RECRUITER in details.recruiter:
         yield "MTurk has closed, so it starts no new runs. Those that it began can be finished and paid."
     if (cells := len(protocol.cells())) > 1:

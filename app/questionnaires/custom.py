@@ -8,7 +8,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from app.errors import WaryError
+from app.errors import WaryError, advice
 from app.questionnaires.form import LARGEST_NUMBER, Form, Item, ItemType, Section, fingerprint
 from app.questionnaires.instruments import BY_PART, FACTORS, INSTRUMENTS, REPLACEABLE, SCHIZOTYPY
 from app.questionnaires.keys import Key, Scale
@@ -65,14 +65,14 @@ class Question(Schema):
         if unused := self.model_fields_set - {"text", "type", "name", "when"} - KEYS_BY_TYPE[self.type]:
             raise ValueError(f"a {self.type} item takes no {' or '.join(sorted(unused))}")
         if self.expect and (self.reversed or self.subscale):
-            raise ValueError("an attention item is not scored, so it takes no reversed or subscale")
+            raise ValueError("an attention item is not scored, so it takes no `reversed` or `subscale`")
         if self.instructed and not self.expect:
             raise ValueError("an instructed item needs `expect`, the option that it tells people to choose")
         low, high = self.bounds
         if low >= high:
-            raise ValueError("min must be below max")
+            raise ValueError("`min` must be below `max`")
         if not self.decimals and (low % 1 or high % 1):
-            raise ValueError("min and max must be whole numbers")
+            raise ValueError("`min` and `max` must be whole numbers")
         return self
 
     @property
@@ -177,10 +177,12 @@ def find(folder: Path, name: str) -> Definition:
     files = {path.stem: path for path in sorted((folder / FOLDER).glob("*.toml"))}
     if path := files.get(name):
         return load(path)
-    raise WaryError(
-        f"There is no instrument “{name}”. Choose from {', '.join([*INSTRUMENTS, *files])}, "
-        f"or write your own as {FOLDER}/NAME.toml in the study folder."
+    how = advice(
+        f"Choose from {', '.join([*INSTRUMENTS, *files])}, "
+        f"or write your own as {FOLDER}/NAME.toml in the study folder.",
+        "Choose another, or write it under Pages and media.",
     )
+    raise WaryError(f"There is no instrument “{name}”. {how}")
 
 
 def require_usable_name(name: str) -> None:

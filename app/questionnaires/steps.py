@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, StrictInt, model_validator
 
-from app.errors import WaryError
+from app.errors import WaryError, advice
 from app.languages import _
 from app.questionnaires import custom, quality, wording
 from app.questionnaires.form import Form, Item, Section, fingerprint
@@ -51,7 +51,7 @@ def _check_items(instrument: Instrument, items: Sequence[int]) -> None:
     if not instrument.short_set:
         raise WaryError(
             f"{instrument.name} is asked whole, since its total needs every item. "
-            f"items is for {', '.join(TRANSDIAGNOSTIC)}."
+            f"`items` is for {', '.join(TRANSDIAGNOSTIC)}."
         )
     for number in items:
         if number not in instrument.items:
@@ -74,14 +74,14 @@ class Questionnaire(FormStep[QuestionnaireSettings]):
         if custom.is_own(folder, name):
             definition = custom.find(folder, name)
             if settings.items:
-                raise WaryError(
-                    f"items is for built-in instruments. Remove the other items from {name}.toml."
-                )
+                where = advice(f"{name}.toml", "your questionnaire")
+                raise WaryError(f"items is for built-in instruments. Remove the other items from {where}.")
             if checks:
-                raise WaryError(
-                    f"attention_checks is for built-in instruments. In {name}.toml, add an item with "
-                    '`expect = ["the right option"]` instead.'
+                how = advice(
+                    f'In {name}.toml, add an item with `expect = ["the right option"]` instead.',
+                    "In your questionnaire, fill in a question's “Options that pass” instead.",
                 )
+                raise WaryError(f"attention_checks is for built-in instruments. {how}")
             return {"definition": definition.model_dump(mode="json", exclude_unset=True)}
         instrument = INSTRUMENTS[name]
         if settings.items:

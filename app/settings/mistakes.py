@@ -121,9 +121,9 @@ def _describe(model: Any, path: KeyPath, problem: ErrorDetails, homes: Mapping[s
     key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in path)[:200]
     home = homes.get(str(path[-1])) if path else None
     if kind == "missing":
-        return Mistake(
-            path, "This is needed.", f"{key} is missing." + (f" It belongs {home}." if home else "")
-        )
+        is_text = getattr(model.model_fields.get(key), "annotation", None) is str
+        hint = f" It belongs {home}." if home else f' Add a line {key} = "…".' * is_text
+        return Mistake(path, "This is needed.", f"{key} is missing.{hint}")
     if home and kind in ("extra_forbidden", "dict_type") and key not in model.model_fields:
         sentence = f"{key} is not a setting here. It belongs {home}."
         return Mistake(path, sentence, sentence)

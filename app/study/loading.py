@@ -99,11 +99,11 @@ def _check_references(
     scopes = [(STUDY_FILE, file.conditions, everywhere)]
     for entry, plans in zip(entries, common, strict=True):
         scopes.append((_where(entry), entry.conditions, plans))
-        for step in entry.steps:
-            require_known(step.only or (), conditions, f"{_where(entry)}: only")
+        for number, step in enumerate(entry.steps, 1):
+            require_known(step.only or (), conditions, f"{_where(entry)}, step {number}: only")
     for where, overrides, plans in scopes:
         for name, steps in overrides.items():
-            require_known(steps, [plan.name for plan in plans], f"{where}: conditions.{name}")
+            require_known(steps, [plan.name for plan in plans], f"{where}: the condition {name}")
 
 
 def _conditions_by_visit(

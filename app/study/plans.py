@@ -22,11 +22,15 @@ def homes(within: type[AnyStep] | None = None) -> dict[str, str]:
     kinds_by_key = defaultdict(list)
     for name, kind in step_kinds().items():
         for key in kind.Settings.model_fields:
-            kinds_by_key[key].append(name)
-    own = f". This one takes {', '.join(within.Settings.model_fields) or 'no settings'}" if within else ""
-    return found | {
-        key: f"in a step of the kind {' or '.join(kinds)}{own}" for key, kinds in kinds_by_key.items()
-    }
+            kinds_by_key[key].append(f'"{name}"')
+    in_steps = {key: f"in a step with kind = {' or '.join(kinds)}" for key, kinds in kinds_by_key.items()}
+    if not within:
+        return in_steps | found
+    own = within.Settings.model_fields
+    for key, home in in_steps.items():
+        home += f", or {found[key]}" if key in found else ""
+        found[key] = f"{home}. This step takes {', '.join(own) or 'no settings'}"
+    return {key: home for key, home in found.items() if key not in own}
 
 
 def require_known(names: Iterable[str], known: Sequence[str], where: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from app.errors import WaryError
+from app.errors import WaryError, advice
 from app.rules import Condition
 from app.steps import FLAGS, Fact
 from app.study.facts import CONDITION, GROUP, Stratifier, steps_named, visit_prefix
@@ -92,13 +92,13 @@ def _check_rules(protocol: Protocol, known: dict[str, Fact], where: str) -> None
         place = f"{where}, rule {rule.name}"
         rule.when.check(known, place)
         if not (rule.then or rule.group):
-            raise WaryError(
-                f'{place} does nothing. Add then = "screen_out", "flag", "support" or "alert", or a group.'
-            )
+            then = advice('Add then = "screen_out", "flag", "support" or "alert"', "Choose what follows")
+            raise WaryError(f"{place}{advice('', ': it')} does nothing. {then}, or a group.")
         if "flag" in rule.then and rule.name in FLAGS:
             raise WaryError(f"{place}: one of Wary's own flags has that name. Choose another.")
         if rule.group and not protocol.details.groups:
-            raise WaryError(f'{place}: list the groups at the top of the file: groups = ["{rule.group}", …]')
+            where_listed = f'at the top of the file: groups = ["{rule.group}", …]'
+            raise WaryError(f"{place}: list the groups {advice(where_listed, 'under Groups and order.')}")
         require_known(filter(None, [rule.group]), protocol.details.groups, f"{place}: group")
 
 

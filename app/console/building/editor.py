@@ -1,7 +1,7 @@
 """A page that edits some of a TOML file's values, checks them as they are typed, and saves them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
@@ -46,6 +46,7 @@ class Marks:
 class Editor(ABC):
     file = STUDY_FILE
     template = "console/building/settings.html"
+    home = "console.build.outline.show"  # where saving leads
 
     def opened(self, values: Json) -> None:
         """Add to the file's values what the form starts with, such as a new step."""
@@ -65,6 +66,20 @@ class Editor(ABC):
         """Whatever the form asks for besides its fields' values."""
         return
 
+    def mistakes(self, values: Json) -> Iterable[Note]:
+        for table, model, data in self.checks(values):
+            try:
+                validated(model, data, "")
+            except Mistakes as error:
+                yield from (
+                    in_words(Note(one.advice, self.file, table, one.path), values) for one in error.found
+                )
+
+    def refusal(self, mistakes: list[Note]) -> str:
+        """Why it can't be saved. Other mistakes may wait in the draft, but names make files and keys."""
+        is_misnamed = self.file == STUDY_FILE and any(note.key == ("name",) for note in mistakes)
+        return "the name must be put right first." * is_misnamed
+
     def finished(self, base: Json, values: Json) -> Contents:
         """Make the values fit for the file. Returns the other files that change with it."""
         return {}
@@ -83,19 +98,17 @@ class Editor(ABC):
     def _answer(self) -> ResponseReturnValue:
         action, clash = request.form.get("do", ""), None
         base, values = self._as_typed(action)
-        own = list(self._own_mistakes(values))
-        # Any other mistake may wait in the draft, but files and keys are made from names.
-        is_refused = self.file == STUDY_FILE and any(note.key == ("name",) for note in own)
-        text, others = (base or "", {}) if is_refused else self._written(base, values)
+        refusal = self.refusal(own := list(self.mistakes(values)))
+        text, others = (base or "", {}) if refusal else self._written(base, values)
         unsaved = {self.file: text.encode(), **others} if text != base or others else None
         verdict = judge(unsaved)
         marks = self._marks(values, own, verdict)
-        if action == "save" and not is_refused:
+        if action == "save" and not refusal:
             try:
                 is_as_made = saving.save(f"Saved “{self.heading(values)}”", self.file, base, text, others)
                 saving.say_saved(bool(marks.wrong))
                 stays = is_as_made and (marks.wrong or self._has_new_fields(values))
-                return redirect(self.address(values) if stays else url_for("console.build.outline.show"), 303)
+                return redirect(self.address(values) if stays else url_for(self.home), 303)
             except saving.Clash as found:
                 clash = found
         page = render_template(
@@ -105,8 +118,9 @@ class Editor(ABC):
             values=values,
             base=base,
             shown=rewrite(base or "", values),
-            is_saved=not (unsaved or is_refused),
-            is_refused=is_refused and action == "save",
+            is_saved=not (unsaved or refusal),
+            refusal=refusal * (action == "save"),
+            home=self.home,
             marks=marks,
             clash=clash,
             verdict=verdict,
@@ -136,15 +150,6 @@ class Editor(ABC):
         """As when a new group can be given places."""
         shown = {one.name for one in self._fields(structure.parsed(self.file, saving.carried("shown")))}
         return self.file == STUDY_FILE and any(one.name not in shown for one in self._fields(values))
-
-    def _own_mistakes(self, values: Json) -> Iterator[Note]:
-        for table, model, data in self.checks(values):
-            try:
-                validated(model, data, "")
-            except Mistakes as error:
-                yield from (
-                    in_words(Note(one.advice, self.file, table, one.path), values) for one in error.found
-                )
 
     def _marks(self, values: Json, own: list[Note], verdict: Verdict) -> Marks:
         marks, fields = Marks(), self._fields(values)

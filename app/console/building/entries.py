@@ -10,7 +10,7 @@ from app.console.building.editor import Check, Editor, Section
 from app.console.building.fields import fields_of, stray_fields
 from app.console.building.links import material_of
 from app.errors import WaryError
-from app.management.building import arranging, structure
+from app.management.building import arranging, structure, uploads
 from app.management.building.catalogue import settings_at, settings_of, step_settings
 from app.management.building.checking import Verdict
 from app.management.building.structure import at, dotted, kind_label, kind_of, step_name
@@ -92,6 +92,7 @@ class StepEditor(EntryEditor):
             "about": (kind := kind_of(step)) and kind.__doc__,
             "plan": verdict.plans.get(self.path(values)),
             "material": material_of(step),
+            "task": step.get("task") if step.get("task") in uploads.task_names() else None,
             "trial": url_for(
                 "console.preview.step", name=step_name(step), visit=visit and visit.name, draft=1
             ),

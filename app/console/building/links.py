@@ -6,13 +6,15 @@ from pathlib import PurePosixPath
 
 from flask import url_for
 
-from app.management.building import differences, draft
-from app.management.building.places import Note
+from app.errors import WaryError
+from app.management.building import differences, draft, structure
+from app.management.building.places import Note, notes_on
 from app.management.building.structure import dotted
 from app.questionnaires import wording
 from app.questionnaires.custom import FOLDER
 from app.steps import Json
 from app.study.loading import STUDY_FILE
+from app.tasks.own.manifest import MODELS_FOLDER
 
 # The study's details, by the page that has them. Any that is not listed is on the first.
 PARTS = {
@@ -38,6 +40,8 @@ def file_label(name: str) -> str:
         return PAGE_NAMES[page] + f" of visit {visit}" * bool(visit)
     if path.suffix == ".toml" and path.parent.name == FOLDER:
         return f"Questionnaire {path.stem}"
+    if path.suffix == ".toml" and path.parent.name == MODELS_FOLDER:
+        return f"Summaries of {path.stem}"
     return f"Page {name.removesuffix('.md')}" if path.suffix == ".md" else name
 
 
@@ -68,15 +72,25 @@ def editor_of(note: Note) -> str:
 
 def by_place(notes: Iterable[Note], values: Json) -> list[tuple[str, str, str]]:
     """Each place with its address and all that is said of it. Advice that is repeated comes once."""
-    places: dict[str, list[Note]] = {}
+    places: dict[tuple[str, str], list[Note]] = {}
     for note in notes:
-        places.setdefault(place_of(note, values), []).append(note)
+        place = place_of(note, values)
+        places.setdefault((place, "" if place else note.text), []).append(note)
     found = []
-    for place, same in places.items():
+    for (place, _), same in places.items():
         sentences = [part for note in same for part in re.split(r"(?<=[^.]{3}\.) (?=[A-Z“])", note.text)]
         once = reversed(dict.fromkeys(reversed(sentences)))
         found.append((place, editor_of(same[0]), " ".join(once)))
     return found
+
+
+def located(lines: list[str]) -> list[tuple[str, str, str]]:
+    """As `by_place`, for messages in the terms of the study's files."""
+    try:
+        values = structure.values_of()
+    except WaryError:  # no form can show it
+        return [("", "", line) for line in lines]
+    return by_place(notes_on(lines, values), values)
 
 
 def material_of(step: Json) -> str | None:

@@ -5,14 +5,13 @@ from pathlib import PurePosixPath
 
 from app.languages.catalogue import SHIPPED
 from app.languages.language import Language
-from app.management.building import draft, structure
+from app.management.building import draft, structure, summaries, uploads
 from app.questionnaires.custom import FOLDER
 from app.questionnaires.instruments import INSTRUMENTS
 from app.recruiting.platforms import RECRUITERS
 from app.settings.statements import KeyPath
 from app.steps import Json
 from app.study.recruitment import CLOSED_RECRUITER
-from app.tasks.own.manifest import MANIFEST_FILE, TASKS_FOLDER
 
 Options = dict[str, str]  # labels by value
 
@@ -78,9 +77,8 @@ SOURCES: dict[str, Callable[[Json, KeyPath], Options]] = {
     "pages": lambda *_: _plain(own_pages()),
     "recruiters": lambda *_: recruiters(),
     "schedules": lambda *_: _plain(schedules()),
-    "tasks": lambda *_: _plain(
-        name.split("/")[1] for name in draft.names(f"{TASKS_FOLDER}/*/{MANIFEST_FILE}")
-    ),
+    "summaries": lambda *_: summaries.KINDS,
+    "tasks": lambda *_: _plain(uploads.uploaded_tasks()),
     "visits": _earlier_visits,
 }
 

@@ -7,13 +7,14 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
 from app.console.building import saving
-from app.console.building.editor import Marks
+from app.console.building.editor import Editor, Marks
 from app.console.building.links import file_label
 from app.console.building.materials import media_names, step_to_add
 from app.errors import WaryError
 from app.languages import _, speaking
 from app.management.building import draft, structure
 from app.management.building.checking import judge
+from app.management.building.places import in_form_terms
 from app.management.building.view import draft_folder
 from app.management.edits import current_protocol
 from app.study.pages.markup import render
@@ -52,20 +53,19 @@ def _answer(name: str) -> ResponseReturnValue:
     verdict = judge(unsaved)
     with draft_folder(unsaved) as folder:
         media = find_media(folder, {name: text})
-    wrong = [problem.removeprefix(f"{name}: ") for problem in media.problems]
+    wrong = [in_form_terms(problem.removeprefix(f"{name}: ")) for problem in media.problems]
     if request.form.get("do") == "save":
         try:
             saving.save(f"Saved “{file_label(name)}”", name, base, text, others)
             saving.say_saved(bool(wrong))
-            return redirect(
-                url_for(".edit", name=name) if wrong else url_for("console.build.outline.show"), 303
-            )
+            return redirect(url_for(".edit", name=name) if wrong else url_for(Editor.home), 303)
         except saving.Clash as found:
             clash = found
     to_do = [note.text for note in verdict.to_do if note.file == name and note.text not in wrong]
     page = render_template(
         "console/building/page.html",
         heading=file_label(name),
+        home=Editor.home,
         base=base,
         text=text,
         is_saved=not unsaved,

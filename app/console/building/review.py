@@ -17,7 +17,12 @@ from app.tasks.own.manifest import TASKS_FOLDER
 
 blueprint = Blueprint("review", __name__, url_prefix="/changes")
 STALE = "The draft has changed since you opened that page, so nothing was done. Here it is as it is now."
-PAGES = {"outline": "console.build.outline.show", "materials": "console.build.materials.show"}
+UNFIT = "Nothing was published. First put right what is listed here."
+PAGES = {
+    "outline": "console.build.outline.show",
+    "materials": "console.build.materials.show",
+    "tasks": "console.tasks.show",
+}
 
 
 @dataclass
@@ -76,7 +81,7 @@ def publish() -> ResponseReturnValue:
         else:
             flash("Published. New arrivals get this version, and people in progress keep theirs.")
     except WaryError as error:
-        flash(f"{error!s:.1000}", "warning")
+        flash(UNFIT if judge().obstacles else f"{error!s:.1000}", "warning")
     return redirect(url_for(".show"), 303)
 
 

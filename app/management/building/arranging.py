@@ -45,6 +45,20 @@ def with_step(step: Json, scope: KeyPath | None = None) -> Contents:
         raise WaryError("That visit is no longer in the draft.")
     if not any(step.items() <= other.items() for visit in visits for _, other in visit.steps):
         add_step(values, visits[-1].path, step)
+    return _study_file(values)
+
+
+def without_step(step: Json) -> Contents:
+    """The draft's study.toml without any step that has these settings."""
+    values = structure.values_of()
+    for visit in reversed(structure.visits(values)):
+        for path, other in reversed(visit.steps):
+            if step.items() <= other.items():
+                remove(values, path)
+    return _study_file(values)
+
+
+def _study_file(values: Json) -> Contents:
     return {STUDY_FILE: rewrite(structure.text_of(STUDY_FILE) or "", values).encode()}
 
 

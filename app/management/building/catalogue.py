@@ -5,12 +5,13 @@ from functools import cache
 
 from pydantic import BaseModel
 
-from app.management.building import structure
+from app.management.building import structure, summaries
 from app.questionnaires.custom import Definition, Question
 from app.settings.statements import KeyPath
 from app.steps import Json, Schema
 from app.study.loading import STUDY_FILE
 from app.study.schema import Details, Rule, StepEntry, VisitEntry
+from app.tasks.own.manifest import MODELS_FOLDER
 
 STRUCTURE = ("steps", "conditions", "rules", "visits")  # edited as lists, not as settings
 
@@ -68,7 +69,9 @@ def step_settings(step: Json) -> Settings:
 
 
 def settings_at(file: str, values: Json, path: KeyPath) -> Settings:
-    """Of the study, a visit, step, rule or question, or of a condition's changes to a step."""
+    """Of the study, a visit, step, rule, question or summary, or of a condition's changes to a step."""
+    if file.startswith(f"{MODELS_FOLDER}/"):
+        return settings_of(summaries.Entry if path[1:] else summaries.Whole)
     if file != STUDY_FILE:
         return settings_of(Question if path else Definition)
     scope = path[:2] if path[:1] == ("visits",) else ()

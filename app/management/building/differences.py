@@ -17,6 +17,8 @@ from app.settings.values import is_tables, origins, same, written
 from app.steps import Json
 from app.study.loading import STUDY_FILE
 from app.study.schema import ONLY_VISIT
+from app.tasks.own.manifest import MODELS_FOLDER
+from app.tasks.own.summaries import summaries_in
 
 NOUNS = {"steps": "step", "rules": "rule", "visits": "visit", "items": "question"}
 CONTEXT_WORDS = 12
@@ -91,7 +93,32 @@ def of_file(name: str, old: str, new: str) -> tuple[list[Difference], list[Piece
             if found := list(_Comparison(name, after).table(before, after, ())):
                 places = list(dict.fromkeys(["", *(one.place for one in found)]))
                 return sorted(found, key=lambda one: places.index(one.place)), []
+    if name.startswith(f"{MODELS_FOLDER}/"):
+        with suppress(WaryError):
+            if found := list(_of_summaries(*(_described(name, text) for text in (old, new)))):
+                return found, []
     return [], _of_text(old, new)
+
+
+def _described(name: str, text: str) -> dict[str, str]:
+    """What a file of summaries says, by subject."""
+    if not text:
+        return {}
+    declared = summaries_in(structure.parsed(name, text), name)
+    said = {"Rows that are trials": str(declared.rows) or "all", "The task's name": declared.title}
+    for key, one in declared.summaries.items():
+        more = [f"people {word} {limit:g} are left out" for word, limit in one.limits.items()]
+        more += [f"the report calls it “{one.label}”"] * bool(one.label)
+        said[f"The summary {key}"] = "; ".join([one.meaning, *more])
+    return {subject: text for subject, text in said.items() if text}
+
+
+def _of_summaries(old: dict[str, str], new: dict[str, str]) -> Iterator[Difference]:
+    for subject in new | old:
+        if subject not in new:
+            yield Difference("removed", subject)
+        elif (before := old.get(subject, "")) != new[subject]:
+            yield Difference("changed" if before else "added", subject, "", before, new[subject])
 
 
 @dataclass

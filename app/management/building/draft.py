@@ -146,8 +146,9 @@ def save(label: str, files: Contents, shipped: bool = False) -> None:
 
 
 def discard(label: str, dropped: Iterable[str]) -> None:
+    gone = set(dropped)
     with locked():
-        _replace(label, {name: change for name, change in changes().items() if name not in set(dropped)})
+        _replace(label, {name: change for name, change in changes().items() if name not in gone})
 
 
 def give_way() -> None:

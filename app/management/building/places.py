@@ -20,15 +20,26 @@ _IN_STUDY = re.compile(
 )
 _IN_QUESTIONNAIRE = re.compile(r"(?P<name>\w+\.toml)(?:, item (?P<item>\d+))?:? (?P<text>.*)")
 _IN_PAGE = re.compile(r"(?P<name>[^:]+?\.md)(?:: (?P<text>.*)| .*)")
+_MISSING = re.compile(r"([\w.]+) is missing\.(?: .*)?")
 _IN_LIST = re.compile(r"(?P<list>step|rule|item)(?:s\.| )(?P<number>\d+)[. ]")
-# A form has no quotes, brackets or top of a file.
+# A form has no quotes, brackets, folder or top of a file.
 IN_FORM_TERMS = {
     "or at the top of the file": "or shared ones",
     "a number, with a point for decimals (1.5)": "a number, such as 1500 or 1.5",
     "a group of settings, under a line in [brackets]": "lines of name = value, each with its own name",
     ' = "…"': "",
+    "Put back currency = ": "Put back ",
     "`when`": "condition",
+    " on the step in study.toml": " on its step",
+    "Copy it into the study folder": "Upload it under Pages and media",
+    "Put it in the study folder": "Upload it under Pages and media",
+    "Copy it in, and name it from there": "Upload it under Pages and media",
+    "Name it from the study folder, as in media/logo.png": "Upload it under Pages and media, and insert it",
+    ", such as information.md": "",
+    "Set it above the first of them": "Empty it here, and set it for the whole study",
+    "have the console's Prolific page": "have the Prolific page",
 }
+_KEY_IN_QUOTES = re.compile(r"`([\w.]+)`")
 _QUOTED = re.compile(r"(`[^`]*`|\"[^\"]*\"|“[^”]*”|Known by then: .*|Expected one of: .*)")
 
 
@@ -98,7 +109,7 @@ def _in_pages(name: str, text: str, visit: str, values: Json) -> list[Note]:
         name.replace(".md", f"-{one.name}.md") for one in structure.visits(values) if visit in ("", one.name)
     )
     files = dict.fromkeys(file if draft.path_of(file) else name for file in own)
-    return [Note(text.replace(name, "This page", 1), file) for file in files or [name]]
+    return [Note(in_form_terms(text.replace(name, "This page", 1)), file) for file in files or [name]]
 
 
 def in_words(note: Note, values: Json) -> Note:
@@ -111,6 +122,8 @@ def in_words(note: Note, values: Json) -> Note:
     settings = settings_at(note.file, values, note.table)
     keys = {structure.dotted(path): path for path in settings}
     text, key = note.text, note.key
+    if (found := _MISSING.fullmatch(text)) and found[1] in keys:
+        text = f"{found[1]} is needed."
     if "in the condition `" in text:
         key = ("stratify_by",) if text.startswith("stratify_by") else ("when",)
         text = re.sub(r"^(\w+: )?in the condition `[^`]*`, ", "", text)
@@ -119,6 +132,7 @@ def in_words(note: Note, values: Json) -> Note:
         key, text = keys[found[1]], found[2]
     words = re.findall(r"[a-z]\w*(?:\.\w+)?", _QUOTED.sub("", text))
     mentioned = [keys[word] for n, word in enumerate(words) if word in keys and (not n or not word.isalpha())]
+    mentioned += [keys[word] for word in _KEY_IN_QUOTES.findall(text) if word in keys]
     return replace(note, text=_labelled(text, settings), key=key or next(iter(mentioned), ()))
 
 
@@ -131,7 +145,13 @@ def _labelled(text: str, settings: Settings) -> str:
     pieces = _QUOTED.split(text)
     pieces[::2] = [re.sub(r"[a-z]\w*(?:\.\w+)?", label, piece) for piece in pieces[::2]]
     first, space, rest = "".join(pieces).partition(" ")
-    text = labels.get(first, first[:1].upper() + first[1:]) + space + rest
+    text = (
+        labels.get(first, first.capitalize() if first.isalpha() and first.islower() else first) + space + rest
+    )
+    return _KEY_IN_QUOTES.sub(lambda key: labels.get(key[1], key[0]), in_form_terms(text))
+
+
+def in_form_terms(text: str) -> str:
     for in_file, in_form in IN_FORM_TERMS.items():
         text = text.replace(in_file, in_form)
     return text

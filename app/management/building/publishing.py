@@ -32,7 +32,9 @@ def publish(version: str) -> bool:
         before = {name: content_of(folder / name) for name in changes}
         if moved := [name for name, change in changes.items() if digest(before[name]) != change.before]:
             raise ChangedMeanwhile(moved)
-        after = {name: draft.read(name) for name in changes}
+        after = {
+            name: content_of(draft.stored(one.after)) if one.after else None for name, one in changes.items()
+        }
         replace_files(folder, before, after)
         try:
             _put_in_force(list(changes))

@@ -10,7 +10,7 @@ from app.db import log
 from app.db.connections import lock_study, the_study
 from app.db.ledger import ProlificStudy
 from app.db.tables import RunKind, db
-from app.errors import WaryError
+from app.errors import WaryError, advice
 from app.management import launch
 from app.management.edits import current_protocol, require_home
 from app.management.prolific import following, studies
@@ -61,7 +61,8 @@ def door_of(visit: str | None, group: str | None) -> Door:
     choices = prolific_doors()
     found = [door for door in choices if visit in (None, door.visit) and group in (None, door.group)]
     if not choices:
-        raise WaryError('This study does not recruit on Prolific. Add "prolific" to recruiter in study.toml.')
+        how = advice('Add "prolific" to recruiter in study.toml', "Choose it under Recruiting and pay")
+        raise WaryError(f"This study does not recruit on Prolific. {how}.")
     if len(found) != 1:
         raise WaryError(f"Name one of these: {'; '.join(door.label or 'visit 1' for door in choices)}.")
     return found[0]
@@ -145,7 +146,7 @@ def _project(project_id: str | None) -> tuple[Named, Named]:
 
 def _require_currency(balance: Balance, door: Door) -> None:
     if balance.currency_code != (ours := door.protocol.details.pay.currency):
-        raise WaryError(f"That workspace pays in {balance.currency_code:.3}, and study.toml promises {ours}.")
+        raise WaryError(f"That workspace pays in {balance.currency_code:.3}, and the study promises {ours}.")
 
 
 def _chosen(remote: RemoteStudy | None, filter_id: str) -> str:

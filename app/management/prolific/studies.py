@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Row, select
 
 from app.db.ledger import ProlificStudy
 from app.db.tables import db
-from app.errors import WaryError
+from app.errors import WaryError, advice
 from app.management import invitations
 from app.management.edits import current_protocol
 from app.payments import ledger, reports
@@ -18,6 +18,7 @@ from app.recruiting.links import Door, doors
 from app.recruiting.prolific.replies import COMPLETED, DRAFT, RemoteStudy
 from app.steps import Json
 from app.study.protocol import Protocol
+from app.study.recruitment import Codes
 from app.tabular.formats import counted, money
 
 Linked = Row[Any]  # a row of ProlificStudy, apart from the session, so that it can wait for Prolific
@@ -48,9 +49,10 @@ def differences(reward: int, codes: str, protocol: Protocol) -> list[str]:
     details, found = protocol.details, []
     if reward != round(100 * details.pay.reward):
         theirs, ours = (money(amount, details.pay.symbol) for amount in (reward / 100, details.pay.reward))
-        found.append(f"Prolific pays {theirs}, and study.toml promises {ours}.")
+        found.append(f"Prolific pays {theirs}, and the study promises {ours}.")
     if unknown := [name for name, code in details.codes.model_dump().items() if code not in codes.split()]:
-        found.append(f"Prolific does not know the code that study.toml has for {', '.join(unknown)}.")
+        names = (advice(f"codes.{name}", f"“{Codes.model_fields[name].title}”") for name in unknown)
+        found.append(f"Prolific does not know the study's {', '.join(names)}.")
     return found
 
 
@@ -84,7 +86,7 @@ def notes(study: Linked) -> list[str]:
     way_in = study.visit, study.group
     same = [door for door in doors(current_protocol()[1]) if (door.visit, door.group) == way_in]
     if not same:
-        return [*found, "Its visit or group is no longer in study.toml."]
+        return [*found, "Its visit or group is no longer in the study."]
     if study.status == COMPLETED:
         return found
     if study.allow_list and (unknown := _unverified_invitees(study)):
@@ -95,5 +97,5 @@ def notes(study: Linked) -> list[str]:
     alike = [one for one in linked(ProlificStudy.kind == "live") if (one.visit, one.group) == way_in]
     places, quota = sum(one.places for one in alike), quota_of(same[0])
     if study.kind == "live" and quota and quota != places:
-        found.append(f"Prolific's {places:,} places count, and not the quota of {quota:,} in study.toml.")
+        found.append(f"Prolific's {places:,} places count, and not the study's own {quota:,}.")
     return found

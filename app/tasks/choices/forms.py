@@ -35,7 +35,7 @@ class DesignSettings(PointsSettings):
     @model_validator(mode="after")
     def _only_short_has_forms(self) -> Self:
         if self.form not in (None, 1) and self.design != SHORT:
-            raise ValueError(f'form = {self.form} needs design = "{SHORT}". {self.design} has only one form')
+            raise ValueError(f"`form` is only for the {SHORT} design, since {self.design} has only one form")
         return self
 
     def among(self, designs: Mapping[str, Item], short_forms: Sequence[Item]) -> Item:

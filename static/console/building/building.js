@@ -24,7 +24,9 @@ async function pressInPlace(button, form) {
   const beside = [...document.querySelectorAll("button")].filter((one) => one.value.endsWith(`:${moved}`));
   const usable = beside.filter((one) => !one.disabled);
   const next = by ? usable.find((one) => one.value.startsWith(action)) : null;
-  (next ?? usable[0] ?? document.getElementById("new_questions"))?.focus({ preventScroll: !by });
+  /** @type {HTMLElement | null} */
+  const resume = document.querySelector("[data-resume] :is(input, textarea)");
+  (next ?? usable[0] ?? resume)?.focus({ preventScroll: !by });
 }
 
 addEventListener("click", (event) => {

@@ -108,7 +108,8 @@ export function startEditor() {
     if (target.dataset.insert) insert(target.dataset.insert);
     if (target.matches("[data-forget]")) forget();
   });
-  addEventListener("submit", () => {
+  addEventListener("submit", ({ target }) => {
+    if (target !== editor()) return;
     clearTimeout(timer);
     keep(editor());
   });

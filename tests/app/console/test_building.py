@@ -1,6 +1,5 @@
 """Building a study in the console: the forms, the draft, and publishing it."""
 
-import tomllib
 from pathlib import Path
 from typing import Literal
 
@@ -11,14 +10,13 @@ from app.console.building.typed import value_of
 from app.errors import WaryError
 from app.management.building import draft
 from app.management.building.checking import judge
-from app.management.edits import current_protocol
 from app.questionnaires.steps import Ratings
 from app.settings import editing
 from app.settings.values import notes_in
 from app.steps import Schema
 from app.study.protocol import step_kinds
-from tests.building import opened
-from tests.researcher import signed_in, wary
+from tests.building import Lab
+from tests.researcher import wary
 from tests.studies import join, prolific
 
 STUDY = """# Approved as amendment 2.
@@ -45,30 +43,6 @@ balloons = 4
 [[steps]]
 kind = "predator"
 """
-
-
-class Lab:
-    def __init__(self, app):
-        self.app, self.folder, self.researcher = app, app.config["STUDY_FOLDER"], signed_in(app)
-        self.file = self.folder / "study.toml"
-
-    def open(self, path=""):
-        return opened(self.researcher, path)
-
-    def publish(self):
-        return self.open("/changes").press("publish")
-
-    def drafted(self, name="study.toml"):
-        with self.app.app_context():
-            return tomllib.loads(draft.read(name).decode())
-
-    def in_force(self):
-        with self.app.app_context():
-            return current_protocol()[1]
-
-    def by_hand(self, old, new):
-        assert old in self.file.read_text()
-        self.file.write_text(self.file.read_text().replace(old, new))
 
 
 @pytest.fixture
@@ -155,7 +129,9 @@ def test_mistakes_stand_beside_their_fields_and_keep_the_draft_from_being_publis
          {"conditions.few.bart.balloons": "at least"}),
         ("/condition", {"_condition.name": "few"}, {"_condition.name": "Another condition"}),
         ("/questionnaire/rest", {"new_questions": "Why?"}, {"items.0": "needs options"}),
-        ("/page/consent.md", {"text": "![](media/no.png)"}, {"text": "missing"}),
+        ("/page/consent.md", {"text": "![](media/no.png)"}, {"text": "Upload it under Pages and media"}),
+        ("/edit/steps.new?kind=bart", {"steps.3.form": "2"},
+         {"steps.3.form": "“Form of the short design” is only for"}),
     ]  # fmt: skip
     for path, typed, expected in cases:
         marks = lab.open(path).send(typed, do="check").marks

@@ -23,7 +23,7 @@ def test_going_live_needs_the_checks_to_pass(make_study):
     app = make_study(status="pilot", codes={})
     researcher = signed_in(app)
     assert "“Code for finishing” is empty" in researcher.get("launch").text
-    assert "codes.completed is empty" in researcher.post("launch/live").text
+    assert "“Code for finishing” is empty" in researcher.post("launch/live").text
     assert "codes.completed is empty" in wary(app, "launch", "live").output
     assert status_of(app) == "pilot"
     assert "status" not in wary(app, "log").output

@@ -91,7 +91,7 @@ def test_a_fault_is_named_and_nothing_is_installed(rows, named, tmp_path):
 
 
 def test_another_languages_sheet_an_empty_one_and_a_damaged_store_are_refused(tmp_path):
-    with pytest.raises(WaryError, match='language = "fr", but s has no column “fr”'):
+    with pytest.raises(WaryError, match="language is “fr”, but s has no column “fr”"):
         sheet.install(tmp_path, "fr", as_csv(ROWS), "s")
     with pytest.raises(WaryError, match="has no text yet"):
         sheet.install(tmp_path, "it", sheet.blank(tmp_path, "it", "csv"), "s")
@@ -108,7 +108,7 @@ def test_sheets_add_up_and_an_empty_cell_puts_back_warys_text(tmp_path):
 
 
 def test_a_new_language_has_its_own_plurals_and_direction_and_says_what_it_lacks(tmp_path):
-    assert "no text for" in problems(load_language(tmp_path, "ar"))[0]
+    assert "Wary has no text" in problems(load_language(tmp_path, "ar"))[0]
     header, *rows = sheet_rows(tmp_path, "ar")
     banked = [row for row in rows if row[2] in BANKED]
     assert [row[1] for row in banked] == ["zero", "one", "two", "few", "many", "other"]

@@ -1,5 +1,6 @@
 """Drafts, publishing, arrivals and keeping in step, against the stand-in."""
 
+import re
 import time
 
 import pytest
@@ -64,6 +65,15 @@ def test_without_a_token_nothing_is_contacted(app, stand_in, monkeypatch, tmp_pa
     assert len(stand_in.exchanges) == before
 
 
+def test_the_console_names_its_own_fields_and_links_to_them(make_study, stand_in):
+    researcher = signed_in(make_study(STEPS[:1], status="pilot", recruiter="prolific", codes={}))
+    refused = researcher.post("prolific/draft", places=5, description="Play.")
+    for page in (researcher.get("prolific/draft"), refused, researcher.get("launch")):
+        assert 'href="/console/build/pay#codes.completed"' in page.text
+        assert not re.search(r"\.toml|\w\.md|pay\.reward|codes\.|`", re.sub("<[^>]*>", "", text_of(page)))
+    assert "“Fixed payment” is 0" in refused.text
+
+
 def test_the_token_stays_out_of_the_study(app, stand_in, monkeypatch, tmp_path):
     monkeypatch.delenv("WARY_PROLIFIC_TOKEN")
     researcher = signed_in(app)
@@ -104,7 +114,7 @@ def test_a_draft_is_made_once_and_published_once_though_replies_are_lost(make_st
     assert all(f'"{code}"' in settings.read_text() for code in actions)
 
     settings.write_text(settings.read_text().replace('"DONE"', '"OTHER"'))
-    assert "does not know the code" in run(app, "publish", "--yes").output
+    assert "does not know the study's codes.completed" in run(app, "publish", "--yes").output
     run(app, "draft", *HERE)
     stand_in.balance, balance = 35_999, stand_in.balance
     assert "does not cover it" in run(app, "publish", "--yes").output
@@ -132,7 +142,7 @@ def test_codes_are_made_up_for_every_visit(make_study, stand_in):
     settings.write_text(settings.read_text().replace('{"name"', f'{{{empty}, "name"'))
     researcher = signed_in(app)
     page = researcher.get("prolific/draft?visit=second")
-    assert "codes.completed is empty" in page.text
+    assert "“Code for finishing” is empty" in page.text
     assert 'id="obstacles"' not in click(researcher, page, "Make up the codes").text
 
 
@@ -188,7 +198,7 @@ def test_a_study_made_on_the_site_can_be_followed(app, stand_in):
     stand_in.submit(one, "C0MPLETE")
     assert "Not found" in run(app, "follow", "unknown").output
     run(app, "follow", f"https://app.prolific.com/researcher/workspaces/studies/{study}/submissions")
-    assert "Prolific pays £8.00, and study.toml promises £9.00" in run(app, "status").output
+    assert "Prolific pays £8.00, and the study promises £9.00" in run(app, "status").output
     assert due(app) == {one["participant"]: {"approvals": 0, "bonuses": 100}}
 
 

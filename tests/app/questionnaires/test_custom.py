@@ -62,7 +62,7 @@ def test_the_manuals_example_works(tmp_path):
         ('name = "room"', 'name = "night"', "the name night is taken"),
         ('name = "room"', "reversed = true", "item 5: a choice item takes no reversed"),
         ('name = "rested"', "reversed = true", "item 6 is reversed but counts toward no score"),
-        ("max = 24", "max = -1", "item 7: min must be below max"),
+        ("max = 24", "max = -1", "item 7: `min` must be below `max`"),
         ('"Sometimes", "Often"', '"Often", "Often"', "same option twice"),
         ('options = ["Never", "Sometimes", "Often", "Always"]', "", "item 1 needs options"),
         ("max = 24", "first_value = 0", "item 7: first_value is not a setting.*above the first"),
