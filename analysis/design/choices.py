@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import special
 from scipy.stats import qmc
 
-from analysis.design.information import choice_information, expected_r
+from analysis.design.information import choice_information, expected_leaks, expected_r
 from analysis.inference import Parameter
 from analysis.population import Spread
 
@@ -46,12 +46,8 @@ class People:
     def correlations(self, information: np.ndarray) -> np.ndarray:
         """Of the estimates of w (…, score): with w itself, and with each other score."""
         size = self.gradient.shape[-1]
-        fitted = information[..., :size, :size]
-        r = expected_r(fitted, self.gradient)[..., None]
-        blur = np.linalg.solve(fitted + np.eye(size), self.gradient[..., None])
-        shifts = (blur * information[..., :size, :]).sum(axis=-2)  # of the estimate, for one unit of a score
-        leaks = shifts.mean(axis=-2) / (r * np.sqrt((self.gradient**2).sum(axis=-1).mean()))
-        return np.where(np.array(self.names) == "w", r, leaks)
+        r = expected_r(information[..., :size, :size], self.gradient)[..., None]
+        return np.where(np.array(self.names) == "w", r, expected_leaks(information, self.gradient))
 
     def merit(self, information: np.ndarray) -> np.ndarray:
         found = self.correlations(information)

@@ -25,8 +25,12 @@ def expected_r(information: np.ndarray, gradient: np.ndarray) -> np.ndarray:
 
 
 def expected_leaks(information: np.ndarray, gradient: np.ndarray) -> np.ndarray:
-    """The correlations to expect (…, score) between a measure's estimates and each true score."""
-    precision = information + np.eye(gradient.shape[-1])
-    covariances = gradient - np.linalg.solve(precision, gradient[..., None])[..., 0]
-    variance = np.sum(gradient * covariances, axis=-1).mean(axis=-1)
-    return covariances.mean(axis=-2) / np.sqrt(variance)[..., None]
+    """The correlations to expect (…, score) between a measure's estimates and each true score.
+
+    `information` may have further scores than `gradient`: habits that people have and the fitted model lacks.
+    """
+    fitted = gradient.shape[-1]
+    blur = np.linalg.solve(information[..., :fitted, :fitted] + np.eye(fitted), gradient[..., None])
+    shifts = (blur * information[..., :fitted, :]).sum(axis=-2)  # of the estimate, for one unit of a score
+    variance = (gradient * shifts[..., :fitted]).sum(axis=-1).mean(axis=-1)
+    return shifts.mean(axis=-2) / np.sqrt(variance)[..., None]
