@@ -105,6 +105,21 @@ def panels(
     return figure, axes[: len(titles)]
 
 
+def name_rows(axes: Axes, names: Sequence[str], margin: float = 0.6) -> None:
+    """Rows 0, 1, … from the top, each with its name in place of an axis."""
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 1 + margin, -margin)
+    axes.tick_params(left=False)
+    axes.spines["left"].set_visible(False)
+
+
+def identity_line(axes: Axes) -> None:
+    """Across what has been drawn, with one range for both axes."""
+    ends = min(axes.get_xlim()[0], axes.get_ylim()[0]), max(axes.get_xlim()[1], axes.get_ylim()[1])
+    axes.plot(ends, ends, color=GREY, linewidth=0.8, zorder=0)
+    axes.set(xlim=ends, ylim=ends)
+
+
 def scatter_with_identity(axes: Axes, x: ArrayLike, y: ArrayLike) -> None:
     """Two things that should agree, with the line on which they would, and their correlation."""
     pairs = np.array([x, y], dtype=float)
@@ -120,9 +135,7 @@ def scatter_with_identity(axes: Axes, x: ArrayLike, y: ArrayLike) -> None:
         lw=0,
         rasterized=many,
     )
-    low, high = min(axes.get_xlim()[0], axes.get_ylim()[0]), max(axes.get_xlim()[1], axes.get_ylim()[1])
-    axes.plot([low, high], [low, high], color=GREY, linewidth=0.8, zorder=0)
-    axes.set(xlim=(low, high), ylim=(low, high))
+    identity_line(axes)
     axes.locator_params(nbins=5)
     if count > 2 and np.ptp(pairs, axis=1).all():
         axes.text(0.04, 0.96, f"r = {np.corrcoef(pairs)[0, 1]:z.2f}", transform=axes.transAxes, va="top")

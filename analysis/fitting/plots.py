@@ -16,6 +16,7 @@ from analysis.plotting import (
     TEAL,
     WIDTH,
     house_style,
+    name_rows,
     panels,
     roomy_figure,
     scatter_with_identity,
@@ -103,12 +104,7 @@ def groups_figure(title: str, levels: pd.DataFrame, measures: Mapping[str, Measu
     for axes, rows in zip(places, parameters.values(), strict=True):
         axes.hlines(range(count), rows.low, rows.high, color=TEAL)
         axes.plot(rows["mean"], range(count), "o", color=TEAL, markersize=5)
-        axes.set_yticks(
-            range(count), [textwrap.shorten(name, 32) for name in rows.covariate + ": " + rows.level]
-        )
-        axes.set_ylim(count - 0.4, -0.6)
-        axes.tick_params(left=False)
-        axes.spines["left"].set_visible(False)
+        name_rows(axes, [textwrap.shorten(name, 32) for name in rows.covariate + ": " + rows.level])
         axes.grid(axis="y")
     return figure
 
@@ -149,12 +145,10 @@ def comparison_figure(title: str, table: pd.DataFrame, descriptions: Mapping[str
     axes, rows, margins = figure.add_subplot(), range(len(table)), 2 * table.waic_difference_se
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.errorbar(table.waic_difference, rows, xerr=margins, fmt="o", color=TEAL)
-    axes.set(xlabel="WAIC above the best model's (± 2 SE)", ylim=(len(table) - 0.5, -0.5))
-    axes.set_yticks(rows, [""] * len(table))
+    axes.set(xlabel="WAIC above the best model's (± 2 SE)")
+    name_rows(axes, [""] * len(table), 0.5)
     axes.xaxis.set_major_formatter(lambda value, _: f"{value:,g}".replace("-", "−"))
     axes.locator_params(axis="x", nbins=5)
-    axes.tick_params(left=False)
-    axes.spines["left"].set_visible(False)
     axes.grid(axis="y")
 
     def write(text: str, row: int, side: int, rise: float, **style: Any) -> None:

@@ -17,9 +17,12 @@ from analysis.plotting import (
     TEAL,
     WIDTH,
     house_style,
+    identity_line,
+    name_rows,
     panels,
     roomy_figure,
 )
+from analysis.sentences import upper_first
 
 MOST_LINES = 60  # people drawn one by one in each group
 
@@ -43,11 +46,9 @@ def reliability_figure(title: str, found: Retest, labels: Mapping[str, str]) -> 
         words = "Latent correlation: is the trait stable?"
         axes.plot(table.latent_r, y + shift, "D", color=AMBER, markersize=4, label=words)
     lowest = np.nanmin(table.filter(["icc_low", "latent_r_low", "icc_within_groups"]))
-    axes.set(xlim=(min(0, lowest) - 0.04, 1.02), ylim=(len(table) - 0.4, -0.6))
+    axes.set_xlim(min(0, lowest) - 0.04, 1.02)
     axes.set_xlabel("Correlation between visits, with its 95% interval")
-    axes.set_yticks(y, [textwrap.shorten(labels[name], 44) for name in table.measure])
-    axes.tick_params(left=False)
-    axes.spines["left"].set_visible(False)
+    name_rows(axes, [textwrap.shorten(labels[name], 44) for name in table.measure])
     axes.grid(axis="x")
     for row in y[::2]:
         axes.axhspan(row - 0.5, row + 0.5, color="#f4f3ef", linewidth=0, zorder=0)
@@ -64,9 +65,8 @@ def people_figure(title: str, found: Retest, labels: Mapping[str, str]) -> Figur
         for _, colour, people in _groups(found, pair):
             size = 7 if len(pair) > FEW_POINTS else 11
             axes.plot(*people.to_numpy().T, ".", color=colour, alpha=0.6, markersize=size, mew=0)
-        ends = min(axes.get_xlim()[0], axes.get_ylim()[0]), max(axes.get_xlim()[1], axes.get_ylim()[1])
-        axes.plot(ends, ends, color=GREY, linewidth=0.8, zorder=0)
-        axes.set(xlim=ends, ylim=ends, xlabel=_visit(pair.columns[0]), ylabel=_visit(pair.columns[1]))
+        identity_line(axes)
+        axes.set(xlabel=_visit(pair.columns[0]), ylabel=_visit(pair.columns[1]))
         axes.locator_params(nbins=4)
     _legend(figure, found)
     return figure
@@ -95,7 +95,7 @@ def change_figure(title: str, found: Retest, labels: Mapping[str, str]) -> Figur
 
 
 def _visit(name: str) -> str:
-    return f"Visit {name}" if name[:1].isdigit() else name[:1].upper() + name[1:]
+    return f"Visit {name}" if name[:1].isdigit() else upper_first(name)
 
 
 def _colours(found: Retest) -> dict[str, str]:

@@ -19,6 +19,7 @@ from analysis.fitting.retest_plots import reliability_figure
 from analysis.fitting.trials import Trials
 from analysis.fitting.visit_names import slug
 from app.errors import WaryError
+from app.tasks.own.names import in_words
 
 STACKED = ("group", "effects", "levels", "checks", "excluded")
 NOBODY_TWICE = (
@@ -92,7 +93,7 @@ class VisitsResult:
 
     def plot(self) -> Figure:
         """Each measure's ICC and latent correlation."""
-        labels = {name: name.replace("_", " ").capitalize() for name in self.retest.measure}
+        labels = {name: in_words(name) for name in self.retest.measure}
         labels |= {name: measure.label for name, measure in self._first.measures.items()}
         return reliability_figure(self._first.title("test–retest reliability"), self._retest, labels)
 

@@ -6,11 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.pipeline.run import Results
-from analysis.report import effects, methods, record
+from analysis.report import further, methods, record
 from analysis.report.diagnostics import diagnostic_blocks
 from analysis.report.document import TABLES, Section, write_data, write_document
+from analysis.report.effects import labelled
 from analysis.report.glossary import glossary_blocks
 from analysis.report.groups import group_blocks
+from analysis.report.predictions import prediction_blocks
 from analysis.report.replication import replication_blocks
 from analysis.report.retest import retest_blocks
 from analysis.report.sample import sample_blocks
@@ -27,10 +29,10 @@ def write_report(results: Results, out: Path) -> Summary:
         *((f"task-{fits.task.key}", fits.task.title, task_blocks(results, fits)) for fits in results.fitted),
         ("published", "The published analysis", replication_blocks(results)),
         ("groups", "Groups", group_blocks(results)),
-        ("predictions", "Pessimism's predictions", effects.prediction_blocks(results)),
-        ("own", "This study's own models", effects.own_blocks(results)),
-        ("follow-ups", "Follow-ups", effects.follow_up_blocks(results)),
-        ("stopping", "When to stop", effects.stopping_blocks(results)),
+        ("predictions", "Pessimism's predictions", prediction_blocks(results)),
+        ("own", "This study's own models", further.own_blocks(results)),
+        ("follow-ups", "Follow-ups", further.follow_up_blocks(results)),
+        ("stopping", "Precision, and when to stop", further.stopping_blocks(results)),
         ("methods", "Methods", methods.method_blocks(results)),
         ("diagnostics", "Diagnostics", diagnostic_blocks(results)),
         ("record", "Record", record.record_blocks(results)),
@@ -45,9 +47,7 @@ def write_report(results: Results, out: Path) -> Summary:
     )
 
     (out / TABLES).mkdir(parents=True, exist_ok=True)
-    write_data(
-        out / TABLES / "regressions.csv", effects.labelled(results, results.coefficients), bool(simulated)
-    )
+    write_data(out / TABLES / "regressions.csv", labelled(results, results.coefficients), bool(simulated))
     short_names = [column for column, m in results.measures.items() if column != m.task.column(m.name)]
     people = results.people.drop(columns=short_names).dropna(axis=1, how="all")
     write_data(out / TABLES / "people.csv", people.reset_index(), bool(simulated))

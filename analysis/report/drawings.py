@@ -20,6 +20,7 @@ from analysis.plotting import (
     TEAL,
     WIDTH,
     house_style,
+    name_rows,
     panels,
     roomy_figure,
 )
@@ -67,10 +68,7 @@ def by_group(columns: Mapping[str, pd.Series], groups: pd.Series) -> Figure:
                 dots, row + jitter.uniform(-0.28, 0.28, len(dots)), ".", color=colour, alpha=0.45, mew=0
             )
             panel.errorbar(values.mean(), row, xerr=2 * values.sem(), fmt="o", color=INK, mfc="white", lw=2.5)
-        panel.set_yticks(range(len(levels)), [textwrap.fill(str(level), 18) for level in levels])
-        panel.set_ylim(len(levels) - 0.45, -0.55)
-        panel.tick_params(left=False)
-        panel.spines["left"].set_visible(False)
+        name_rows(panel, [textwrap.fill(str(level), 18) for level in levels], 0.55)
     return figure
 
 
@@ -90,11 +88,9 @@ def forest(effects: pd.DataFrame) -> Figure:
         panel.scatter(rows["mean"], y - shift, 26, fill, edgecolors=TEAL, zorder=3)
         panel.hlines(y + shift, rows.hierarchical_low, rows.hierarchical_high, color=AMBER, linewidth=1.1)
         panel.scatter(rows.hierarchical_mean, y + shift, 9, AMBER, marker="D", zorder=3)
-        panel.set_yticks(range(len(terms)), [textwrap.fill(term, 34) for term in terms])
-        panel.set_ylim(len(terms) - 0.4, -0.6)
-        panel.tick_params(left=False, labelbottom=True)
+        name_rows(panel, [textwrap.fill(term, 34) for term in terms])
+        panel.tick_params(labelbottom=True)
         panel.set_xlabel("β", labelpad=1)
-        panel.spines["left"].set_visible(False)
         if rows.low_reliability.any():
             panel.set_facecolor("#f1f0ec")
     keys = [
@@ -180,9 +176,7 @@ def precision(stopping: Stopping) -> Figure:
     panel.plot(looks.n, looks.widest, "o-", label="Widest interval")
     ahead = np.linspace(stopping.n, max(stopping.n, stopping.rule.maximum))
     if ahead[-1] > stopping.n and stopping.projected_n:
-        panel.plot(
-            ahead, looks.widest.iloc[-1] * np.sqrt(stopping.n / ahead), ":", color=TEAL, label="Projected"
-        )
+        panel.plot(ahead, stopping.widest * np.sqrt(stopping.n / ahead), ":", color=TEAL, label="Projected")
     panel.axhline(stopping.rule.width, color=AMBER, linestyle="--", label="Target")
     panel.set(xlabel="People", ylabel="Width of the 95% HPDI", xlim=(0, 1.03 * ahead[-1]))
     panel.set_ylim(0, 1.1 * max(looks.widest.max(), stopping.rule.width))

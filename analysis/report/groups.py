@@ -11,12 +11,13 @@ from analysis.pipeline.run import Results
 from analysis.report import drawings
 from analysis.report.document import Block, Heading, Picture, Table
 from analysis.report.effects import effects_table, labelled
-from analysis.report.words import interval, joined, label, lower_first, number
+from analysis.report.words import interval, label, number
+from analysis.sentences import joined, lower_first
 
 
 def group_blocks(results: Results) -> Iterator[Block]:
     yield from score_blocks(results)
-    yield from task_blocks(results)
+    yield from parameter_blocks(results)
 
 
 def score_blocks(results: Results) -> Iterator[Block]:
@@ -48,7 +49,7 @@ def score_blocks(results: Results) -> Iterator[Block]:
             yield effects_table(f"{key}_differences", title, rows, with_model=False)
 
 
-def task_blocks(results: Results) -> Iterator[Block]:
+def parameter_blocks(results: Results) -> Iterator[Block]:
     for task, found in results.groups.items():
         for place, groups in enumerate(found, 1):
             key, name = f"{task.key}_groups_{place}", label(results, groups.column)

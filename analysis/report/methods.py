@@ -12,16 +12,18 @@ from analysis.pipeline.run import Results
 from analysis.report.document import Block, Text
 from analysis.report.own_task import own_task_text
 from analysis.report.retest import retest_text
-from analysis.report.words import METHOD_NAMES, count, joined, label, lower_first, number, persons
+from analysis.report.words import METHOD_NAMES, label, number
+from analysis.sentences import joined, lower_first
 from analysis.symptoms import pls, regression
 from analysis.symptoms.published import FOLLOW_UP, MAIN
 from app.questionnaires.instruments import FACTORS, INSTRUMENTS
+from app.tabular.formats import counted
 
 
 def participants_text(results: Results) -> str:
     dataset, people = results.dataset, results.people
     simulated = dataset.kinds.get("simulated", 0)
-    text = f"The data held {persons(len(dataset.people))}"
+    text = f"The data held {counted(len(dataset.people))}"
     if simulated:
         text += f", {'all' if simulated == len(dataset.people) else f'{simulated:,}'} of them simulated"
     if dataset.skipped:
@@ -56,13 +58,13 @@ def fit_text(fits: Fits) -> str:
     ]
     text = f"In the {lower_first(task.title)}" + (f" ({'; '.join(chosen)}), " if chosen else ", ")
     if not task.choice:
-        return f"{text}the trials of {persons(people)} were analysed without a model."
+        return f"{text}the trials of {counted(people)} were analysed without a model."
     if fits.result is None:
         return (
             f"{text}the fit of {task.model.name} did not converge, so only model-free measures were analysed."
         )
     found = fits.result.diagnostics
-    text += f"the {task.model.name} model was fitted hierarchically to {persons(people)} by "
+    text += f"the {task.model.name} model was fitted hierarchically to {counted(people)} by "
     if found["method"] != "variational":
         text += (
             f"Markov chain Monte Carlo ({found['draws']:,} draws; smallest effective sample size "
@@ -71,7 +73,10 @@ def fit_text(fits: Fits) -> str:
     else:
         text += "variational inference."
     if held := [parameter for parameter in task.model.parameters if parameter.is_held]:
-        values = joined(f"{one.name} (median {one.typical or 0:g}, SD {one.spread:g})" for one in held)
+        values = joined(
+            f"{one.name} (median {one.constrain(one.centre):g}, SD {one.spread:g} on the unbounded scale)"
+            for one in held
+        )
         text += f" The population's distribution was held, not estimated, for {values}."
     if task.family.files and not found["checked"]:
         text += " It was not checked by simulation."
@@ -102,7 +107,7 @@ def regression_text(results: Results) -> Iterator[str]:
     main = results.effects(MAIN)
     if results.regressions:
         yield (
-            f"We ran {count(len(results.regressions), 'Bayesian linear regression')} on standardised "
+            f"We ran {counted(len(results.regressions), 'Bayesian linear regression')} on standardised "
             f"variables, with {regression.PRIORS}, and report the means and 95% highest posterior density "
             "intervals (HPDIs) of the exact posteriors. Each used its complete cases, but for missing "
             "categories of a covariate, which took the sample mean."
@@ -148,7 +153,7 @@ def regression_text(results: Results) -> Iterator[str]:
         )
         yield (
             f"Each questionnaire score was regressed on group{held}, with Holm's correction among "
-            f"{count(len(differences), 'difference')}."
+            f"{counted(len(differences), 'difference')}."
         )
     if results.coefficients.hierarchical_mean.notna().any():
         yield (

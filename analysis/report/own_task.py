@@ -12,7 +12,8 @@ from analysis.own_task.summaries import sides
 from analysis.pipeline.run import Results
 from analysis.pipeline.tasks import Task
 from analysis.report.document import Block, Table
-from analysis.report.words import GLUE, label, lower_first, number
+from analysis.report.words import interval, label, number
+from analysis.sentences import lower_first
 from app.tasks.own.names import in_words
 
 
@@ -50,9 +51,7 @@ def empty_summaries(results: Results) -> Iterator[str]:
 
 def _interval(mean: float, low: float, high: float) -> str:
     """A summary may be a share or milliseconds."""
-    digits = 0 if high - low > 20 else 2 if high - low > 0.2 else 3
-    mean_, low_, high_ = (number(value, digits) for value in (mean, low, high))
-    return mean_ if pd.isna(low) else f"{mean_}{GLUE}[{low_},{GLUE}{high_}]"
+    return interval(mean, low, high, 0 if high - low > 20 else 2 if high - low > 0.2 else 3)
 
 
 def own_task_text(task: Task) -> Iterator[str]:

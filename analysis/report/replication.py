@@ -6,8 +6,8 @@ import pandas as pd
 
 from analysis.pipeline.run import Results
 from analysis.report.document import Block, Table, Text
-from analysis.report.summary import replication_verdict
 from analysis.report.tasks import predictive_picture
+from analysis.report.verdicts import replication_verdict
 from analysis.report.words import interval, label, number
 
 

@@ -1,6 +1,6 @@
 """Reliability and change over visits: their section, their lines on the first page, and their methods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,11 +11,14 @@ import pandas as pd
 from analysis.fitting import retest_plots
 from analysis.fitting.change import CHANGE, INTERACTION
 from analysis.fitting.joint import APPROXIMATE
+from analysis.fitting.visit_names import in_words
 from analysis.pipeline.retests import Series
 from analysis.pipeline.run import Results
 from analysis.report.document import Block, Heading, Picture, Table, Text
-from analysis.report.words import GLUE, count, interval, joined, label, lower_first, number, p_value
+from analysis.report.words import GLUE, interval, label, number, p_value
+from analysis.sentences import joined, lower_first
 from analysis.symptoms.regression import LEVEL
+from app.tabular.formats import counted
 
 MOST_PLOTTED = 6
 WHICH_ANSWERS_WHAT = (
@@ -123,9 +126,12 @@ def _change_blocks(results: Results, series: Series) -> Iterator[Block]:
 def _change_table(results: Results, series: Series, table: pd.DataFrame, name: str, title: str) -> Table:
     rows = list(table.itertuples())
     several = table.by[table.by != ""].nunique() > 1
+    spans = [f"{row.since} to {row.visit}" for row in rows]
+    if len({*spans}) == 1:
+        title, spans = f"{title}, from {spans[0]}", [""] * len(rows)
     shown = {
         "Measure": table.measure.map(series.labels).mask(table.measure.duplicated(), "").tolist(),
-        "Between": [f"{row.since} and {row.visit}" * (table.visit.nunique() > 1) for row in rows],
+        "From": spans,
         "Who": [
             f"{label(results, row.by)}: " * (several and bool(row.by)) + (row.level or "everyone")
             for row in rows
@@ -151,16 +157,17 @@ def retest_verdicts(results: Results) -> Iterator[str]:
         ]
         if iccs:
             yield f"{series.title}: test–retest reliability (ICC) was {joined(iccs)}."
-            yield f"{series.title}: {lower_first(_changed(series))}"
+            yield f"{series.title}: {lower_first(_changed(series, results.dataset.visits))}"
 
 
-def _changed(series: Series) -> str:
+def _changed(series: Series, visits: Sequence[str]) -> str:
     table = series.retest.changes
     table = table.reindex(columns=table.columns.union(["latent_d_low", "latent_d_high"]))
 
     def words(row: Any) -> str:
         name, size = series.labels[row.measure], f"{interval(row.d, row.d_low, row.d_high)}{GLUE}SDs"
-        when = f" from {row.since} to {row.visit}" * (table.visit.nunique() > 1)
+        since, until = (in_words(one) if one in visits else f"“{one}”" for one in (row.since, row.visit))
+        when = f" from {since} to {until}"
         doubt = ", though its model failed its predictive checks" * (row.measure in series.doubted)
         if np.sign(row.d) * row.latent_d_low <= 0 or np.sign(row.d) * row.latent_d_high <= 0:
             doubt += f", {'and' if doubt else 'though'} the joint model does not bear it out"
@@ -194,7 +201,7 @@ def retest_text(results: Results) -> Iterator[str]:
     yield (
         "Mean changes were tested by paired t-tests"
         + ", and their differences between groups by Welch's test" * bool((changes.kind == INTERACTION).any())
-        + f", with Holm's correction among {count(changes.p_holm.count(), 'test')}."
+        + f", with Holm's correction among {counted(changes.p_holm.count(), 'test')}."
     )
     if any(one.task and one.task.choice for one in results.series):
         yield "For model-based measures, each mean's posterior variance was added to its sampling variance."

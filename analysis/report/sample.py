@@ -12,7 +12,8 @@ from analysis.pipeline.scales import FEWEST_PEOPLE
 from analysis.report import drawings
 from analysis.report.caveats import consistency
 from analysis.report.document import Block, Picture, Table, Text
-from analysis.report.words import joined, label, lower_first, number, upper_first
+from analysis.report.words import label, number
+from analysis.sentences import joined, lower_first, upper_first
 from analysis.symptoms import published
 from app.steps import FLAGS
 

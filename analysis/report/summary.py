@@ -8,31 +8,22 @@ import numpy as np
 import pandas as pd
 
 from analysis.pipeline.effects import GROUPS
-from analysis.pipeline.replication import Replication
 from analysis.pipeline.run import Results
-from analysis.pipeline.standing import CLEAR, TENTATIVE, UNMEASURED
-from analysis.report.caveats import cautions, misfits, omissions
+from analysis.pipeline.standing import CLEAR, TENTATIVE
+from analysis.report.caveats import cautions, misfits
+from analysis.report.omissions import omissions
 from analysis.report.retest import retest_verdicts
-from analysis.report.words import (
-    GLUE,
-    LOW_RELIABILITY,
-    count,
-    interval,
-    joined,
-    label,
-    lower_first,
-    number,
-    persons,
-    upper_first,
-)
+from analysis.report.verdicts import agreement_verdict, comparison_verdict, pls_verdict, replication_verdict
+from analysis.report.words import GLUE, LOW_RELIABILITY, interval, label, number
+from analysis.sentences import lower_first, upper_first
 from analysis.symptoms import published
 from analysis.symptoms.formulas import OWN
 from analysis.symptoms.pls import Pls
 from analysis.symptoms.published import FOLLOW_UP, MAIN
 from analysis.symptoms.regression import LEVEL
+from app.tabular.formats import counted
 
 MOST_FINDINGS = 8
-ALIKE = 0.7  # r between two models' estimates of one measure
 TOO_WIDE_TO_SIZE = 0.6  # In a small sample, whatever passes looks large.
 
 
@@ -66,21 +57,21 @@ def headline(results: Results, effects: pd.DataFrame) -> str:
         subject = "a difference between groups"
     elif effects.empty and results.series:
         returners = max(one.retest.reliability.people.max() for one in results.series)
-        return f"{persons(returners)} were measured more than once."
+        return f"{counted(returners)} were measured more than once."
     elif not results.dataset.tasks and (scores := results.dataset.score_columns(results.people)):
         cause = "No task could be scored" if results.dataset.undescribed else "This study has no task trials"
-        return f"{cause}, so the report describes its {count(len(scores), 'score')}."
+        return f"{cause}, so the report describes its {counted(len(scores), 'score')}."
     elif effects.empty:
         return "These data can't yet say whether symptoms go with behaviour. The reasons are listed below."
     clear, tentative = tally(effects)
-    tested = f"Of {count(len(effects), 'planned test')} of {subject}"
+    tested = f"Of {counted(len(effects), 'planned test')} of {subject}"
     text = (
         f"{tested}, {clear or 'none'} {'are' if clear > 1 else 'is'} clear after allowing for the number of "
         "tests."
     )
     if doubted := int(((effects.standing == TENTATIVE) & (effects.doubt != "")).sum()):
         text += (
-            f" {count(doubted, 'other') if clear else doubted} would be, but for doubts about the measure."
+            f" {counted(doubted, 'other') if clear else doubted} would be, but for doubts about the measure."
         )
     if lucky := tentative - doubted:
         these = f"Another {lucky}" if clear or doubted else f"{lucky} of them"
@@ -138,61 +129,9 @@ def findings(results: Results, effects: pd.DataFrame) -> list[Finding]:
     return [finding(results, row) for row in chosen.itertuples()]
 
 
-def comparison_verdict(table: pd.DataFrame, chosen: str) -> str:
-    best, others = table.iloc[0], table.iloc[1:]
-    close = others.model[others.waic_difference <= 2 * others.waic_difference_se]
-    text = f"{best.model} model predicted behaviour best"
-    text += f", but not clearly better than {joined(close)}." if len(close) else "."
-    return (
-        text if best.model == chosen else f"{text} Estimates come from {chosen}, which was chosen beforehand."
-    )
-
-
-def replication_verdict(results: Results, replication: Replication) -> str:
-    effects, result = replication.effects, replication.result
-    differing = effects[effects.disagrees]
-    text = f"The published analysis, with the {result.model} model, "
-    if len(differing):
-        outcomes = joined(lower_first(results.measures[name].label) for name in differing.outcome.unique())
-        text += f"disagrees on {len(differing)} of {count(len(effects), 'test')}, about {outcomes}."
-    elif len(effects):
-        text += f"contradicts none of the {count(len(effects), 'test')}."
-    else:
-        text += "is given beside this one."
-    if len(unlike := replication.measures[replication.measures.r < ALIKE]):
-        names = joined(lower_first(results.measures[name].label) for name in unlike.measure)
-        text += f" It ranks people differently on {names} (r{GLUE}at most {number(unlike.r.max())})."
-    return text + " That model fails its predictive checks here." * bool(result.diagnostics["misfit"])
-
-
-def pls_verdict(pls: Pls) -> str:
-    verdict = "predicted" if pls.predicts else "were not shown to predict"
-    return (
-        f"single questionnaire items {verdict} the measures of {pls.n_test:,} held-out people (PLS, "
-        f"R²{GLUE}={GLUE}{interval(pls.r_squared, *pls.r_squared_interval)}, permutation p = "
-        f"{number(pls.p, 3)})."
-    )
-
-
-def agreement_verdict(results: Results, row: Any) -> str:
-    first, second = (results.measures[name] for name in (row.term, row.outcome))
-    tasks = f"the {lower_first(first.task.title)} and the {lower_first(second.task.title)}"
-    if first.barely_identified or second.barely_identified:
-        return f"{first.label} can't be compared between {tasks}: {UNMEASURED}."
-    r = f"r{GLUE}={GLUE}{interval(row.mean, row.low, row.high)}"
-    r += f" {LOW_RELIABILITY}" * (first.unreliable or second.unreliable)
-    if row.low > row.ceiling:
-        return (
-            f"Estimates of {lower_first(first.label)} are more alike between {tasks} ({r}) than their "
-            f"reliabilities allow ({number(row.ceiling)}), so they may share something else."
-        )
-    agrees = row.p_holm < LEVEL and row.mean > 0 and not (first.misfit or second.misfit)
-    return f"{first.label} {'agreed' if agrees else 'did not clearly agree'} between {tasks}: {r}."
-
-
 def further_findings(results: Results) -> Iterator[str]:
     if (unlisted := sum(tally(results.effects(MAIN))) - MOST_FINDINGS) > 0:
-        yield f"Not listed above: {count(unlisted, 'further link')}, shown with each task."
+        yield f"Not listed above: {counted(unlisted, 'further link')}, shown with each task."
     for fits in results.fitted:
         if fits.comparisons:
             yield (
@@ -211,9 +150,10 @@ def further_findings(results: Results) -> Iterator[str]:
         if len(effects := results.effects(family)):
             clear, tentative = tally(effects)
             source = {OWN: " from this study's own formulas", GROUPS: " in questionnaires"}.get(family, "")
-            yield f"Of {count(len(effects), name)}{source}: {clear} clear, {tentative} tentative."
-    if results.stopping:
-        yield f"Stopping rule. {results.stopping.advice()}"
+            yield f"Of {counted(len(effects), name)}{source}: {clear} clear, {tentative} tentative."
+    # Nobody recruits for data from elsewhere, unless their analysis file has a rule.
+    if results.stopping and (results.dataset.kinds or "stopping" in results.settings.model_fields_set):
+        yield f"Stopping rule. {results.stopping.verdict()}"
 
 
 def summarise(results: Results) -> Summary:
@@ -225,7 +165,7 @@ def summarise(results: Results) -> Summary:
         "regression": len(results.regressions),
     }
     tiles = [
-        (f"{len(results.people):,}", f"of {persons(len(results.dataset.people))} kept"),
+        (f"{len(results.people):,}", f"of {counted(len(results.dataset.people))} kept"),
         *((f"{n:,}", name + "s" * (n > 1)) for name, n in counts.items() if n),
     ]
     if len(main):

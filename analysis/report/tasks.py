@@ -17,17 +17,9 @@ from analysis.report.document import Block, Heading, Picture, Table, Text
 from analysis.report.effects import MARK, effects_table, forest, labelled
 from analysis.report.own_task import summary_blocks
 from analysis.report.sample import describe, rainclouds
-from analysis.report.summary import comparison_verdict, pls_verdict
-from analysis.report.words import (
-    GLUE,
-    METHOD_NAMES,
-    interval,
-    joined,
-    label,
-    lower_first,
-    number,
-    upper_first,
-)
+from analysis.report.verdicts import comparison_verdict, pls_verdict
+from analysis.report.words import GLUE, METHOD_NAMES, interval, label, number
+from analysis.sentences import joined, lower_first, upper_first
 from analysis.symptoms import published
 from analysis.symptoms.pls import Pls
 

@@ -1,18 +1,18 @@
 """Numbers and names as the report writes them."""
 
 import re
-from collections.abc import Iterable
 
 import pandas as pd
 
 from analysis.pipeline.run import Results
 from analysis.pipeline.scales import STAND_IN_PREFIX
+from analysis.sentences import lower_first
 from analysis.symptoms.formulas import NUMERIC_FUNCTIONS, split_call
 
 LOW_RELIABILITY = "†"
+SMALLEST_P = 0.001
 GLUE = "\N{NO-BREAK SPACE}"
 METHOD_NAMES = {"variational": "variational", "mcmc": "MCMC", "nuts": "NUTS"}
-NAMES = ("Bayes", "Eriksen", "Iowa", "Pavlov", "Posner", "Rescorla", "Simon", "Stroop", "Wisconsin")
 CONTRAST = re.compile(r"(.+?)\[(.+)\]")
 
 
@@ -20,34 +20,14 @@ def number(value: float | None, digits: int = 2) -> str:
     return "–" if value is None or pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
 
 
-def interval(mean: float, low: float, high: float) -> str:
-    return "–" if pd.isna(mean) else f"{number(mean)}{GLUE}[{number(low)},{GLUE}{number(high)}]"
+def interval(mean: float, low: float, high: float, digits: int = 2) -> str:
+    """Without the brackets where there is no interval, as with one person."""
+    ends = "" if pd.isna(low) else f"{GLUE}[{number(low, digits)},{GLUE}{number(high, digits)}]"
+    return number(mean, digits) + ends
 
 
 def p_value(p: float) -> str:
-    return "< 0.001" if p < 0.001 else number(p, 3)
-
-
-def count(n: int, one: str, many: str = "") -> str:
-    return f"{n:,} {one if n == 1 else many or one + 's'}"
-
-
-def persons(n: int) -> str:
-    return count(n, "person", "people")
-
-
-def joined(names: Iterable[str]) -> str:
-    *others, last = list(names) or [""]
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-def lower_first(text: str) -> str:
-    """For use inside a sentence. An abbreviation keeps its capitals, and so does a familiar name."""
-    return text if text[1:2].isupper() or text.startswith(NAMES) else text[:1].lower() + text[1:]
-
-
-def upper_first(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    return f"< {SMALLEST_P}" if p < SMALLEST_P else number(p, 3)
 
 
 def label(results: Results, term: str, with_task: bool = True) -> str:

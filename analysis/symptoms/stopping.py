@@ -36,24 +36,32 @@ class Stopping:
         return int(self.looks.n.iloc[-1])
 
     @property
+    def widest(self) -> float:
+        return float(self.looks.widest.iloc[-1])
+
+    @property
     def projected_n(self) -> int | None:
         """The look at which the widest interval should be narrow enough, as widths fall with √n."""
-        if self.n < FEWEST_TO_PROJECT:
+        if self.n < FEWEST_TO_PROJECT or self.widest < self.rule.width:
             return None
-        needed = self.n * (self.looks.widest.iloc[-1] / self.rule.width) ** 2
+        needed = self.n * (self.widest / self.rule.width) ** 2
         return math.ceil(needed / self.rule.every) * self.rule.every
 
-    def advice(self) -> str:
+    def verdict(self) -> str:
+        """True of any study, since the data do not say whether it is still recruiting."""
         rule = self.rule
         if self.precise_at:
-            return f"Stop: every interval was narrower than {rule.width:g} at {self.precise_at} people."
-        precision = f"The widest interval is {self.looks.widest.iloc[-1]:.2f} across."
+            first = f"with the first {self.precise_at:,} people"
+            return f"It is met: {first}, every interval was narrower than {rule.width:g}."
+        precision = f"With {self.n:,} people, the widest interval is {self.widest:.2f} across"
         if self.projected_n:
-            precision += f" The target of {rule.width:g} would take about {self.projected_n:,} people."
+            precision += f", and the target of {rule.width:g} would take about {self.projected_n:,} people"
+        elif self.widest < rule.width:
+            precision += f", which is within the target of {rule.width:g}"
         if self.n >= rule.maximum:
-            return f"Stop: the sample has reached its maximum of {rule.maximum}. {precision}"
+            return f"Its maximum of {rule.maximum:,} is reached. {precision}."
         next_look = min(rule.maximum, (self.n // rule.every + 1) * rule.every)
-        return f"Keep recruiting, and check again at {next_look} people. {precision}"
+        return f"{precision}. If the study is still recruiting by this rule, look again at {next_look:,}."
 
 
 def apply_rule(

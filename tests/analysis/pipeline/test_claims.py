@@ -1,5 +1,6 @@
 """The report claims no more than it measured."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,10 +9,13 @@ import pytest
 
 from analysis.family import Measure
 from analysis.fitting import Export
+from analysis.inference import Model, Parameter
 from analysis.pipeline import standing
+from analysis.pipeline.fits import Fits
 from analysis.pipeline.measures import TaskMeasure
 from analysis.pipeline.scales import cronbach_alpha, read_codebook
-from analysis.report.summary import agreement_verdict, pls_verdict
+from analysis.report.methods import fit_text
+from analysis.report.verdicts import agreement_verdict, pls_verdict
 from analysis.symptoms.design import Regression
 from analysis.symptoms.pls import run_pls
 from app.export.description import write_codebook
@@ -70,6 +74,17 @@ def test_ten_held_out_people_are_no_prediction(people, claim):
     assert pls.p < 0.05
     assert pls.gains.mean() == pytest.approx(pls.baseline_mse - pls.mse)
     assert claim in pls_verdict(pls)
+    assert "permutation p < 0.001)" in pls_verdict(replace(pls, shuffled_mse=np.full(9999, np.inf)))
+
+
+def test_the_methods_give_a_held_parameter_the_median_that_it_had():
+    model = Model("mine", (Parameter("rate", "", 0, 1).held(),), None)
+    task = SimpleNamespace(
+        title="Game", design={}, choice="mine", model=model, family=SimpleNamespace(files=())
+    )
+    task.trials = SimpleNamespace(frame=pd.DataFrame({"participant": ["a"]}))
+    result = SimpleNamespace(diagnostics={"method": "variational", "checked": False})
+    assert "rate (median 0.5, SD 1 on the unbounded scale)" in fit_text(Fits(task, result))
 
 
 @pytest.mark.parametrize("prefix", ["", "after_"])

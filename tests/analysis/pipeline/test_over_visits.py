@@ -109,9 +109,10 @@ def test_reliability_change_and_their_methods_are_reported(report):
     assert change.latent_d_low.iloc[0] < 0.5 < change.latent_d_high.iloc[0]
     assert change.low.control < 0 < change.high.control
     for phrase in (
-        "Aim changed differently between groups",
+        "Aim changed differently between groups from the first visit to the second visit",
         "ICC(A,1)",
-        "sleep quality rose",
+        "Mean change, from first to second",
+        "sleep quality rose from “first time” to “after”",
         "Depression (PHQ-9)",
     ):
         assert phrase in words(report)

@@ -18,14 +18,21 @@ def test_the_rule_looks_every_fifty_people_and_projects_the_sample():
     result = stopping(120)
     assert result.looks.n.tolist() == [50, 100, 120]
     assert result.projected_n == 700  # 2 × 1.96 / √n < 0.15 from 683 on
-    assert "check again at 150" in result.advice()
+    assert result.verdict().endswith("If the study is still recruiting by this rule, look again at 150.")
 
 
 def test_the_rule_stops_at_the_maximum_or_when_precise():
-    assert "maximum of 400" in stopping(400).advice()
+    assert "maximum of 400" in stopping(400).verdict()
     assert stopping(300, width=0.35).precise_at == 150
     assert stopping(140, width=0.35).precise_at is None  # narrow enough, but between looks
     assert stopping(4) is None
+
+
+def test_a_sample_that_is_precise_enough_is_not_told_how_many_it_would_take():
+    assert stopping(1030).verdict() == (
+        "Its maximum of 400 is reached. With 1,030 people, the widest interval is 0.12 across, which is "
+        "within the target of 0.15."
+    )
 
 
 def test_power_agrees_with_fishers_approximation():
@@ -59,7 +66,7 @@ def test_the_people_needed_have_that_power_in_simulated_studies(scenario):
 
 def test_a_handful_of_people_give_no_projection():
     assert stopping(12).projected_n is None
-    assert "would take" not in stopping(12).advice()
+    assert "would take" not in stopping(12).verdict()
 
 
 def test_simulated_sums_of_squares_have_the_wisharts_moments():
