@@ -37,6 +37,11 @@ class Column(ABC):
     def named(self) -> list[Cell]:
         return []
 
+    @property
+    def is_reversible(self) -> bool:
+        """Whether `cells` gives back all that the table said."""
+        return self.blank is None
+
     def codes(self, values: pd.Series) -> np.ndarray:
         """NaN where the cell is empty, or is not what is `expected`."""
         filled = (
@@ -90,6 +95,10 @@ class YesNo(Column):
     @property
     def named(self) -> list[Cell]:
         return [] if self.yes is None else [cell(self.yes)]
+
+    @property
+    def is_reversible(self) -> bool:
+        return super().is_reversible and not (self.filled or self.named)
 
     def _codes(self, values: pd.Series) -> np.ndarray:
         if self.filled or self.named:

@@ -80,8 +80,11 @@ class Task:
         self.feedback = _columns("feedback", feedback)
         self.columns = self.given | self.responses | self.feedback
         self.rules = {rule.name: rule for rule in _listed("models", models, Rule)}
-        self.parameters = {one.name: one for rule in reversed(models) for one in rule.parameters}
-        self.parameters = {one.name: one for one in models[0].parameters} | self.parameters
+        self.parameters: dict[str, Parameter] = {}
+        for parameter in (one for rule in models for one in rule.parameters):
+            self.parameters.setdefault(
+                parameter.name, parameter
+            )  # as the first model that has it declares it
         varying = [name for name, parameter in self.parameters.items() if not parameter.shared]
         self.outcomes = varying if outcomes is None else _listed("outcomes", outcomes, str)
         self.schedule, self.title, self.source = schedule, title, source

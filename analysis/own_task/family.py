@@ -12,7 +12,6 @@ from analysis.inference import Data, Fit, Model
 from analysis.inference.likelihood import stack
 from analysis.own_task import statistics
 from analysis.own_task.arrays import answered, codes_of, people_arrays
-from analysis.own_task.columns import YesNo
 from analysis.own_task.declarations import Task
 from analysis.own_task.definition import Definition, load_definition
 from analysis.own_task.mistakes import Mistake, explained
@@ -86,7 +85,7 @@ class OwnFamily(Family):
         if not (task and declared and task.rows == declared.rows):
             return []
         known = {*task.columns, *task.per, *task.rows.columns, "trial"}
-        known -= {name for name, kind in task.responses.items() if isinstance(kind, YesNo) and kind.filled}
+        known -= {name for name, kind in (task.responses | task.feedback).items() if not kind.is_reversible}
         return [name for name, summary in declared.summaries.items() if known.issuperset(summary.columns)]
 
     def read(self, table: Table, **options: Any) -> pd.DataFrame:
@@ -127,7 +126,8 @@ class OwnFamily(Family):
     def latents(self, trials: pd.DataFrame, fit: Fit) -> pd.DataFrame:
         task, rows = self._declared, _modelled(trials)
         shown = rows[list(dict.fromkeys(["participant", *task.per, *task.columns]))]
-        shown.insert(1, "trial_number", rows.groupby("participant").cumcount() + 1)
+        if "trial_number" not in shown:
+            shown.insert(1, "trial_number", rows.groupby("participant").cumcount() + 1)
         # A memory may be named after a column, as when it holds the last response.
         latents = {name + "_held" * (name in shown): values for name, values in fit.latents.items()}
         return super().replayed(shown, latents)

@@ -1,6 +1,7 @@
 """From a task's table to its trials: the rows that the model reads, and those that are summarised."""
 
 import difflib
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from analysis.own_task.selection import cells_in, holds
 from analysis.own_task.summaries import sides
 from app.errors import WaryError
 from app.settings.mistakes import suggestion
-from app.tabular import Table
+from app.tabular import Table, column_key
 from app.tabular.formats import counted
 from app.tabular.header import listed
 from app.tasks.own.selection import LIMITS, Selection, shown
@@ -28,8 +29,7 @@ class NoSuchRows(WaryError):
 
 
 def read_trials(definition: Definition, table: Table) -> pd.DataFrame:
-    _require_columns(definition, table)
-    table = _counted(table)
+    table = _counted(_with_needed_columns(definition, table))
     if not len(table):
         return pd.DataFrame({"participant": []})
     parts = {
@@ -52,13 +52,19 @@ def read_trials(definition: Definition, table: Table) -> pd.DataFrame:
     return rows.iloc[_order(table)].reset_index(drop=True)
 
 
-def _require_columns(definition: Definition, table: Table) -> None:
+def _with_needed_columns(definition: Definition, table: Table) -> Table:
+    """A model may read a column that Wary knows by another name, as it knows trial_number as trial."""
+    renamed = {column_key(heading): name for name, heading in table.headers.items()}
     for name, file in definition.columns.items():
-        if name not in table:
+        if name not in table and name in renamed:
+            frame = table.frame.assign(**{name: table.frame[renamed[name]]})
+            table = replace(table, frame=frame, headers={**table.headers, name: table.headers[renamed[name]]})
+        elif name not in table:
             raise WaryError(
                 f"{file} names the column “{name}”, which {table.source} does not have. "
                 f"{suggestion(name, table.columns)}"
             )
+    return table
 
 
 def _counted(table: Table) -> Table:

@@ -13,6 +13,7 @@ from analysis.own_task.arrays import codes_of, group_numbers
 from analysis.own_task.columns import Category, Column, Number, YesNo
 from analysis.own_task.declarations import Task
 from analysis.own_task.trial import predicted_key
+from analysis.sentences import upper_first
 
 SHARE_TOLERANCE, SD_TOLERANCE = 0.04, 0.15
 MOST_PANELS, MOST_POINTS, FEW_VALUES = 8, 8, 5
@@ -135,22 +136,18 @@ def curves(task: Task, rows: pd.DataFrame, latents: pd.DataFrame) -> list[Curve]
         observed, predicted = (
             play.course(one, given) for one in (view.values, latents[view.latent].to_numpy())
         )
-        found.append(Curve(_capital(title), play.time, view.axis, observed.index, observed, predicted))
+        found.append(Curve(upper_first(title), play.time, view.axis, observed.index, observed, predicted))
     return found
 
 
 def _statistic(title: str, x_label: str, y_label: str, values: pd.Series, tolerance: float) -> Statistic:
     return Statistic(
-        title.replace(":", "").replace(" ", "_"), _capital(title), x_label, y_label, values, tolerance
+        title.replace(":", "").replace(" ", "_"), upper_first(title), x_label, y_label, values, tolerance
     )
 
 
 def _with_minus_sign(label: str) -> str:
     return re.sub("^-", "−", label)
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _options(kind: Column) -> int:

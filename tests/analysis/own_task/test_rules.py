@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -74,6 +75,26 @@ def test_choices_and_ratings_with_a_missed_choice_a_skipped_rating_and_one_at_th
     assert data["observed"].tolist() == [True, False, True, True]
     assert model.derived({"heat": 2.0}, data)["worth_1"].tolist() == [0, 0.5, 0.5, 0.5]
     assert "learns nothing from 1 of the 4 trials" in trials.notes[-1]
+
+
+@pytest.mark.parametrize("also", [{}, {"trial": [20, 10]}])
+def test_a_model_may_read_a_column_called_trial_number(tmp_path, also):
+    model = written(
+        tmp_path, BANDIT.replace("rows={},", 'rows={}, given={"trial_number": Number()},'), "a.py"
+    )
+    table = pd.DataFrame({"trial_number": [8, 7], "key": "f", "won": 1, "mood": 50} | also)
+    trials = load_trials(table, model)
+    assert trials.family.latents(trials.frame, SimpleNamespace(latents={})).trial_number.tolist() == [7, 8]
+
+
+@pytest.mark.parametrize(
+    ("kind", "predicted"),
+    [("", ["left"]), ("yes=1, ", []), ("blank=0, ", []), ("filled=True, ", [])],
+)
+def test_no_summary_is_predicted_from_cells_that_a_simulation_writes_otherwise(tmp_path, kind, predicted):
+    written(tmp_path, "rows = {}\n[summaries.left]\nrate = { won = 0 }", "a.toml")
+    model = written(tmp_path, BANDIT.replace("YesNo(", f"YesNo({kind}"), "a.py")
+    assert find_family(model).predicted == predicted
 
 
 def test_simulated_people_get_the_feedback_of_their_own_choices_and_learn_from_it(tmp_path):
