@@ -2,9 +2,10 @@
 
 from analysis.fitting.comparison import Comparison, compare, compare_results
 from analysis.fitting.export import Export
+from analysis.fitting.loading import load_trials, load_visits
 from analysis.fitting.result import Result, load_result
 from analysis.fitting.run import fit, fit_trials
-from analysis.fitting.trials import Trials, load_trials, load_visits
+from analysis.fitting.trials import Trials
 from analysis.fitting.visits import VisitsResult
 
 __all__ = [

@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from analysis import inference, plotting
+from analysis.fitting.loading import load_trials
 from analysis.fitting.plots import comparison_figure
 from analysis.fitting.result import Result, write_table
 from analysis.fitting.run import fit_trials, reading_options
-from analysis.fitting.trials import load_trials
 from analysis.own_task.finding import TaskChoice, find_family
 from app.errors import WaryError
 

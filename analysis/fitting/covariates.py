@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.fitting.export import Export
-from analysis.fitting.groups import MOST_GROUPS
+from analysis.fitting.groups import as_groups
 from analysis.fitting.people import join_people, read_people, to_frame
 from analysis.fitting.trials import Trials, groups_of, without
 from analysis.fitting.visit_names import sources
@@ -21,8 +21,9 @@ def load_covariates(
     people: Path | None,
     covariates: Sequence[str],
     groups: Sequence[str],
+    columns: Mapping[str, str],
 ) -> dict[str, tuple[Trials, pd.DataFrame]]:
-    """For each visit, the trials of those who have every one of these columns, and the columns."""
+    """For each visit, the trials of those who have all these covariates and groups, and their values."""
     names = list(dict.fromkeys(map(column_key, [*covariates, *groups])))
     export, known, notes = Export.holding(source), [], list[str]()
     order = export.visits if export else list(dict.fromkeys(trials.visit for trials in visits.values()))
@@ -32,7 +33,7 @@ def load_covariates(
         known = export.participants.columns
         table = to_frame(export.participants, {*names} - {*table}, order).join(table)
     if people:
-        own = read_people(people, {})
+        own = read_people(people, columns)
         table, known = join_people(table, own, names, notes, order), [*known, *own.columns]
     found = {}
     for visit, trials in visits.items():
@@ -49,17 +50,6 @@ def grouping(visits: Mapping[str, Trials], covariates: pd.DataFrame | None) -> p
     """The categories among the covariates, or else the groups that came with the trials."""
     chosen = pd.DataFrame() if covariates is None else covariates.select_dtypes(exclude="number")
     return chosen.astype("category") if chosen.size else groups_of(visits)
-
-
-def as_groups(table: pd.DataFrame, groups: Sequence[str]) -> pd.DataFrame:
-    """Groups that are coded 1, 2, 3 are no quantity."""
-    table = table.copy()
-    for name in groups:
-        if (count := table[name].nunique()) > MOST_GROUPS:
-            raise WaryError(f"{name} has {count:,} different values, and a group has at most {MOST_GROUPS}.")
-        if pd.api.types.is_numeric_dtype(table[name]):
-            table[name] = table[name].astype("category").cat.rename_categories("{:g}".format)
-    return table
 
 
 def complete_cases(trials: Trials, table: pd.DataFrame) -> tuple[Trials, pd.DataFrame]:

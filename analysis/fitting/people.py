@@ -1,13 +1,12 @@
 """The table of people: the export's columns, and the researcher's own."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from analysis.fitting.values import typed
 from analysis.fitting.visit_names import at, origin
 from app.errors import WaryError
 from app.tabular import Table, read_table
@@ -15,49 +14,6 @@ from app.tabular.header import PERSON_COLUMNS, listed
 from app.tabular.totals import peoples_rows
 
 OWN_PREFIX = "people_"
-UNIT = r"\s?[£$€¥%]\s?"
-NUMBER = rf"[-+−]?({UNIT})?[-+−]?[.,]?\d[\d.,]*(\s\d{{3}}[\d.,]*)*([eE][-+]?\d+)?({UNIT})?"
-MISSING_CODE = r"[-−]9+|[-−]?(99+8?|88+|77+)"
-ANSWERS = ("none", "null")  # missing among numbers, but an answer among words
-
-
-def typed(table: Table, name: str) -> np.ndarray | pd.Categorical:
-    """Numbers or categories. A stray word among numbers is refused: it would make each a category."""
-    text = pd.Series(table.text(name, missing=True), dtype=object)
-    blank, answers = table.blank(name), text.str.lower().isin(ANSWERS)
-    if (labels := table.labels.get(name)) and text[~blank].isin(labels).all():
-        table.notes.append(
-            f"{table.source}: {name} is nominal, so it is read as categories, by their labels."
-        )
-        return pd.Categorical(text.map(labels))
-    numeric = text[~blank].str.fullmatch(NUMBER)
-    # An export's options may be "None", "1" and "2". If R has saved it again, its empty cells say NA.
-    if table.verbatim and (numeric | (text[~blank] == "NA")).all() and not text.str.contains(UNIT).any():
-        return table.numbers(name, missing=True)
-    if not table.verbatim and 2 * numeric.sum() >= len(numeric) and (len(numeric) or not answers.any()):
-        return _own_numbers(table, name, text, int(answers.sum()))
-    # "Male", "male" and "Male." are one category, under the spelling that comes first.
-    text = text.mask(blank & ~answers)
-    return pd.Categorical(
-        text.groupby(text.str.normalize("NFKC").str.casefold().str.rstrip(".")).transform("first")
-    )
-
-
-def _own_numbers(table: Table, name: str, text: pd.Series, nones: int) -> np.ndarray:
-    hint = "Leave a missing value empty."
-    if len({unit.strip() for unit in re.findall(UNIT, " ".join(text))}) == 1:
-        table = replace(table, frame=table.frame.assign(**{name: text.str.replace(UNIT, "", regex=True)}))
-    numbers = table.numbers(name, missing=True, hint=hint)
-    coded = text.str.fullmatch(MISSING_CODE).to_numpy(bool)
-    if len(others := numbers[~coded & np.isfinite(numbers)]):
-        beyond = np.maximum(others.min() - numbers, numbers - others.max()) > np.ptp(others)
-        why = f"which looks like a code for no answer. {hint} If it is a real value, add “.0” to it."
-        table.refuse(coded & (beyond | (numbers < 0) & (others.min() >= 0)), name, why)
-    if nones:
-        table.notes.append(
-            f"{table.source}: “None” among the numbers of {name} is read as missing ({nones:,})."
-        )
-    return numbers
 
 
 def to_frame(table: Table, wanted: Collection[str], visits: Sequence[str] = ()) -> pd.DataFrame:
@@ -87,6 +43,13 @@ def to_frame(table: Table, wanted: Collection[str], visits: Sequence[str] = ()) 
             if (here := values[keys["visit"] == visit]).notna().any():
                 columns[at(str(name), visit) if len(visits) > 1 else name] = here
     return pd.DataFrame(columns, index=people.unique())
+
+
+def split_columns(columns: Mapping[str, str], people: Path | None) -> tuple[dict[str, str], dict[str, str]]:
+    """Those of --columns that the trials must have, and those that the table of people has."""
+    own = read_table(people, optional=list(columns.values())) if people and columns else ()
+    found = {ours: theirs for ours, theirs in columns.items() if theirs in own}
+    return {ours: theirs for ours, theirs in columns.items() if ours not in found}, found
 
 
 def read_people(path: Path, columns: Mapping[str, str]) -> Table:

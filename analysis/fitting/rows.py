@@ -9,10 +9,12 @@ import pandas as pd
 from analysis.family import Family
 from app.tabular import Table
 from app.tabular.order import loop_counters
+from app.tabular.table import TRUTH
 from app.tabular.totals import without_totals
 
 OF_ANY_TASK = ("participant", "visit", "block", "trial")
 PHASES = ("block", "phase", "trial_type")
+YES = "|".join([r"1([.,]0+)?", *(word for word, truth in TRUTH.items() if truth)])
 LONGEST_FOOTER = 10
 
 
@@ -29,10 +31,10 @@ def trial_rows(table: Table, family: Family) -> Table:
     marks = next((one for one in marks_of(family) if all(name in table for name in one)), ())
     if marks and (unnumbered := table.blank("trial") if "trial" in table else np.True_).any():
         extra |= unnumbered & np.all([table.blank(name) for name in marks], axis=0)
-    if not extra.any():
-        return table
-    table = replace(table, bystanders=table.bystanders | table.subset(extra).people())
-    return table.without(extra, "rows of practice and instructions")
+    if extra.any():
+        table = replace(table, bystanders=table.bystanders | table.subset(extra).people())
+        table = table.without(extra, "rows of practice and instructions")
+    return table.without_empty(("visit", "block", "trial"))
 
 
 def _footers(table: Table, numbered: np.ndarray) -> np.ndarray:
@@ -50,5 +52,5 @@ def _practice(table: Table) -> np.ndarray:
     names = set(table.columns) - table.repeated
     found = [~table.blank(loop) for loop in loop_counters(table) if "prac" in loop and loop in names]
     found += [table.matches(name, "practi[cs]e.*") for name in names.intersection(PHASES)]
-    found += [table.matches(name, "1|true|yes") for name in names & {"practice", "is_practice"}]
+    found += [table.matches(name, YES) for name in names & {"practice", "is_practice"}]
     return np.any([np.zeros(len(table), dtype=bool), *found], axis=0)

@@ -12,8 +12,9 @@ from analysis import inference
 from analysis.family import Check, Curve, Family
 from analysis.fitting import predictive
 from analysis.fitting.covariates import grouping
+from analysis.fitting.loading import load_visits
 from analysis.fitting.result import Result
-from analysis.fitting.trials import Trials, load_visits
+from analysis.fitting.trials import Trials
 from analysis.fitting.visits import VisitsResult, with_joint
 from analysis.own_task.finding import TaskChoice, find_family, options_of
 from analysis.progress import Progress

@@ -1,9 +1,11 @@
 """A table of trials parted into sittings: one step of the task at one visit."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -36,7 +38,7 @@ def split(table: Table, order: Sequence[str], by_step: bool) -> list[Sitting]:
     visits = visits_of(table)
     steps = table.text("step") if by_step else np.full(len(table), "", dtype=object)
     names = in_order(pd.unique(visits))
-    _check_names(table, names)
+    _check_names(table, names, order)
     return [
         Sitting(visit, step, table if (own := here & (steps == step)).all() else table.subset(own))
         for visit in dict.fromkeys([*order, *names])
@@ -45,17 +47,23 @@ def split(table: Table, order: Sequence[str], by_step: bool) -> list[Sitting]:
     ]
 
 
-def _check_names(table: Table, visits: Sequence[str]) -> None:
+def _check_names(table: Table, visits: Sequence[str], declared: Sequence[str]) -> None:
     if len(visits) > MOST_VISITS:
         raise WaryError(
             f"{table.source} has {len(visits):,} different visits ({listed(visits, 3)}), and the limit is "
             f"{MOST_VISITS}. Name them alike for everyone, such as 1 and 2. If the column means something "
             f"else, add --columns other={table.headers['visit']}."
         )
-    spellings: dict[str, str] = {}
-    for visit in visits:
-        if (other := spellings.setdefault(slug(visit), visit)) != visit:
-            raise WaryError(f"{table.source} has the visits “{other}” and “{visit}”. Spell them one way.")
+    for one, other in combinations(visits, 2):
+        if slug(one) == slug(other) or (not declared and _bare(one) == _bare(other)):
+            raise WaryError(f"{table.source} has the visits “{one}” and “{other}”. Spell them one way.")
+
+
+def _bare(visit: str) -> list[str]:
+    """What is left of a name without its spacing, punctuation and idle zeros: T1, “t 01” and “T1.0”."""
+    plain = re.sub(r"(?<=\d)[.,]0+$", "", unicodedata.normalize("NFKC", visit).casefold())
+    parts = re.findall(r"^-(?=\d)|\d+|[^\W\d_]", plain)
+    return [part.lstrip("0") for part in parts]
 
 
 def choose(sittings: Sequence[Sitting], visits: Sequence[str], steps: Sequence[str]) -> dict[str, Sitting]:

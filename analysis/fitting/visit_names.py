@@ -1,17 +1,15 @@
 """The order of visits, and the names of what is measured at several."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from app.tabular import column_key
 
 ONLY_VISIT = "1"  # of data that name none
-# Where a name holds one of these words, they say more than the order of rows or files.
-STAGES = {
-    **dict.fromkeys(("pre", "pretest", "baseline", "before", "test", "first"), 0),
-    **dict.fromkeys(("post", "posttest", "after", "retest", "second"), 1),
-    **dict.fromkeys(("follow_up", "followup", "third"), 2),
-}
+# Where a word of a name begins like this, it says more than the order of rows or files.
+STAGES = ("screen", "pre|baseline|before|first|test$", "mid", "post|after|retest|second", "follow_?up|third")
+BASELINE = 1
 
 
 def slug(visit: str) -> str:
@@ -31,13 +29,28 @@ def in_words(visit: str) -> str:
 
 
 def in_order(visits: Iterable[str]) -> list[str]:
-    """By their numbers if nothing else differs, by words such as pre and post, or else as they come."""
-    names = list(dict.fromkeys(visits))
-    if len({re.sub(r"\d+", "0", name) for name in names}) == 1:
-        return sorted(names, key=lambda name: [float(digits) for digits in re.findall(r"\d+", name)])
-    if all(slug(name) in STAGES for name in names):
-        return sorted(names, key=lambda name: STAGES[slug(name)])
-    return names
+    """By words such as pre and post, then by numbers if nothing else differs, or else as they come."""
+    stages: dict[int, list[str]] = defaultdict(list)
+    for name in (names := list(dict.fromkeys(visits))):
+        found = (stage for stage, words in enumerate(STAGES) if re.search(f"(^|_)({words})", slug(name)))
+        stages[max(found, default=-1)].append(name)
+    others = stages.pop(-1, [])
+    # Week 4 follows a baseline, but may lie on either side of a visit called post.
+    if others and not (_numbered_alike(others) and max(stages, default=0) <= BASELINE):
+        return names
+    parts = [*(stages[stage] for stage in sorted(stages)), others]
+    return [name for part in parts for name in _by_numbers(part)]
+
+
+def _numbered_alike(names: Sequence[str]) -> bool:
+    shapes = {re.sub(r"\d+", "0", name) for name in names}
+    return len(shapes) == 1 and "0" in shapes.pop()
+
+
+def _by_numbers(names: Sequence[str]) -> Sequence[str]:
+    if not _numbered_alike(names):
+        return names
+    return sorted(names, key=lambda name: [float(digits) for digits in re.findall(r"\d+", name)])
 
 
 def nearest_first(visit: str, visits: Sequence[str]) -> list[str]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from analysis.fitting import Export
-from analysis.fitting.covariates import as_groups
-from analysis.fitting.people import join_people, read_people
+from analysis.fitting.groups import as_groups
+from analysis.fitting.people import join_people, read_people, split_columns
 from analysis.fitting.visit_names import origin
 from analysis.models import task_names
 from analysis.own_task.finding import TaskChoice, find_family
@@ -15,9 +15,10 @@ from analysis.pipeline.dataset import Dataset
 from analysis.pipeline.measures import add_measures, spellings
 from analysis.pipeline.reading import from_export, from_trials, wanted_columns
 from analysis.pipeline.settings import Settings, require_known
+from analysis.sentences import upper_first
 from analysis.symptoms.formulas import columns_of, own_regressions
 from app.errors import WaryError, advice
-from app.tabular import read_table
+from app.tabular.header import listed
 
 
 def load_dataset(
@@ -29,7 +30,7 @@ def load_dataset(
     task_options: Mapping[str, Any],
     models: Path | None = None,
 ) -> Dataset:
-    """`source` is an export, or with `task` a table. Each of `columns` applies to the file that has it."""
+    """`source` is an export, or with `task` a table. Each of `columns` applies to the files that have it."""
     export = Export.holding(source)
     if export and (task or task_options):
         raise WaryError(
@@ -46,36 +47,34 @@ def load_dataset(
     if export:
         dataset = from_export(export.folder, settings, models)
     elif family:
-        own = read_table(people) if people and columns else None
-        in_trials = {ours: theirs for ours, theirs in columns.items() if own is None or theirs not in own}
-        dataset = from_trials(source, family, settings, in_trials, task_options)
-        columns = {ours: theirs for ours, theirs in columns.items() if ours not in in_trials}
+        required, columns = split_columns(columns, people)
+        dataset = from_trials(source, family, settings, required, columns, task_options)
     else:
         raise WaryError(
             f"{source} is not an export. Make one with `wary export STUDY --out DIR`, or give --task for a "
             "table of trials from elsewhere."
         )
+    hint = advice("Add your own columns with --people FILE.", "")
     if people:
         table = read_people(people, columns)
+        hint = f"{table.source} has: {listed(table.columns, 12)}."
         dataset.people = join_people(
             dataset.people, table, wanted_columns(settings), dataset.notes, dataset.visits
         )
         dataset.columns = [*dataset.columns, *table.columns]
-        dataset.labels = {name: _in_words(head) for name, head in table.headers.items()} | dataset.labels
+        headings = {name: upper_first(heading.replace("_", " ")) for name, heading in table.headers.items()}
+        dataset.labels = headings | dataset.labels
         dataset.files.append(people)
     dataset.files += [task.file for task in dataset.tasks if task.file]
     dataset.files += [file for task in dataset.tasks for file in task.family.files]
     grouping = [name for name in dataset.people if origin(name, dataset.visits)[0] in dataset.groups]
     dataset.people = as_groups(dataset.people, grouping)
-    check_names(dataset, settings)
+    check_names(dataset, settings, hint)
     return dataset
 
 
-def _in_words(heading: str) -> str:
-    return heading[:1].upper() + heading[1:].replace("_", " ")
-
-
-def check_names(dataset: Dataset, settings: Settings) -> None:
+def check_names(dataset: Dataset, settings: Settings, otherwise: str) -> None:
+    """`otherwise` is what to say of an unknown name that is like no other."""
     names, shared = spellings(dataset.tasks, dataset.people.columns)
     by_visit: dict[str, list[str]] = {}
     for column in dataset.people:
@@ -90,8 +89,7 @@ def check_names(dataset: Dataset, settings: Settings) -> None:
     known = {*dataset.columns, *dataset.people, *by_visit, *names} - {"participant", "visit"}
     for name in sorted(settings.named_columns() - known):
         close = shared.get(name) or difflib.get_close_matches(name, known)
-        hint = advice("Add your own columns with --people FILE.", "")
-        hint = f"Did you mean {' or '.join(close)}?" if close else " ".join(dataset.undescribed) or hint
+        hint = f"Did you mean {' or '.join(close)}?" if close else " ".join(dataset.undescribed) or otherwise
         raise WaryError(
             f"The analysis file names {name}, which is no column or measure of these data. {hint}"
         )

@@ -10,9 +10,10 @@ from analysis.family import Family
 from analysis.fitting import Export, Trials, load_visits
 from analysis.fitting.export import PARTICIPANTS, STUDY
 from analysis.fitting.groups import CONDITION, GROUP, as_categories, memberships
+from analysis.fitting.loading import NO_TRIALS, checked_trials, read_task_table
 from analysis.fitting.people import to_frame
 from analysis.fitting.sittings import split, visits_of
-from analysis.fitting.trials import NO_TRIALS, NobodyLeft, checked_trials, groups_of, read_task_table, without
+from analysis.fitting.trials import NobodyLeft, groups_of, without
 from analysis.fitting.visit_names import at
 from analysis.models import families, family
 from analysis.own_task.finding import TaskChoice
@@ -154,14 +155,20 @@ def _add_tasks(
 
 
 def from_trials(
-    source: Path, task: TaskChoice, settings: Settings, columns: Mapping[str, str], options: Mapping[str, Any]
+    source: Path,
+    task: TaskChoice,
+    settings: Settings,
+    columns: Mapping[str, str],
+    if_present: Mapping[str, str],
+    options: Mapping[str, Any],
 ) -> Dataset:
     """Trials collected elsewhere. Whatever else is known of the people comes from `--people`."""
     require_known("exclude_flags", settings.exclude_flags, list(FLAGS))
-    visits = load_visits(source, task, columns, **options)
+    visits = load_visits(source, task, columns, if_present=if_present, **options)
     came = {visit: [*trials.frame.participant.unique(), *trials.excluded] for visit, trials in visits.items()}
     everyone = pd.Index([person for own in came.values() for person in own], name="participant").unique()
-    files = sorted(path for path in source.rglob("*") if path.is_file()) if source.is_dir() else [source]
+    read = sorted({name for trials in visits.values() for name in trials.read})
+    files = [source / name for name in read] if source.is_dir() else [source]
     dataset = Dataset(source.resolve().stem, pd.DataFrame(index=everyone), [], files, list(visits))
     for visit, trials in visits.items():
         dataset.tasks.append(

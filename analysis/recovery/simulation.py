@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.fitting.loading import load_visits
 from analysis.fitting.predictive import play
-from analysis.fitting.trials import Trials, load_visits
+from analysis.fitting.trials import Trials
 from analysis.inference import Model
 from analysis.inference.likelihood import stack
 from analysis.own_task.family import OwnFamily

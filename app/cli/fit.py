@@ -100,16 +100,18 @@ def command(
 
     from analysis.fitting import VisitsResult, load_visits
     from analysis.fitting.covariates import grouping, load_covariates
+    from analysis.fitting.people import split_columns
     from analysis.fitting.result import clear
     from analysis.fitting.trials import exclusion_lines
     from analysis.fitting.visits import by_visit, visit_folder
 
-    loaded = load_visits(source, task, columns, steps, visits, **given(task_options))
+    required, shared = split_columns(columns, people)
+    loaded = load_visits(source, task, required, steps, visits, if_present=shared, **given(task_options))
     options: dict[str, Any] = {"method": method, "seed": seed}
     options |= given({"max_sweeps": max_sweeps, "with_predictive_draws": predictive_draws})
     tables = {}
     if covariates or groups:
-        for visit, found in load_covariates(loaded, source, people, covariates, groups).items():
+        for visit, found in load_covariates(loaded, source, people, covariates, groups, shared).items():
             loaded[visit], tables[visit] = found
     elif people:
         raise WaryError("Say which columns of --people to use, with --covariate or --group.")

@@ -1,7 +1,8 @@
 """A table of text that remembers where each row came from, so that every refusal can say."""
 
 import re
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -82,11 +83,20 @@ class Table:
         self.notes.append(f"Left out {what}: {len(found):,} ({places}).")
         return self.subset(~mask)
 
+    def without_empty(self, columns: Sequence[str]) -> "Table":
+        """As if those of these columns that nobody filled in were absent."""
+        empty = [name for name in columns if name in self and len(self) and self.matches(name, "").all()]
+        if not empty:
+            return self
+        self.notes.append(f"Left out empty columns: {listed([self.headers[name] for name in empty])}.")
+        headers = {name: header for name, header in self.headers.items() if name not in empty}
+        return replace(self, frame=self.frame.drop(columns=empty), headers=headers)
+
     def people(self) -> frozenset[tuple[str, str]]:
         """Each participant that a row names, with its visit or ""."""
         names = [self.frame[name].str.strip() if name in self else "" for name in ("participant", "visit")]
         pairs = pd.DataFrame(dict(enumerate(names)), self.frame.index).drop_duplicates().to_numpy()
-        return frozenset((unguarded(person), visit) for person, visit in pairs if person)
+        return frozenset((_identifier(person), _identifier(visit)) for person, visit in pairs if person)
 
     def require(self, *columns: str) -> None:
         if absent := [column for column in columns if column not in self]:
@@ -112,7 +122,7 @@ class Table:
     def text(self, column: str, missing: bool = False) -> NDArray[np.object_]:
         """Trimmed text, as for IDs: 007 stays 007. An empty cell is refused unless `missing`."""
         codes, values = self._distinct(column)
-        text = np.array([unguarded(value) for value in values], dtype=object)[codes]
+        text = np.array([_identifier(value) for value in values], dtype=object)[codes]
         if not missing:
             self.refuse(text == "", column, "but every row needs one.")
         return text
@@ -207,6 +217,11 @@ class Table:
         if not missing:
             self.refuse(np.isnan(numbers), column, "but every row needs a value.")
         return numbers
+
+
+def _identifier(text: str) -> str:
+    """A Mac's file names hold é as two characters, and a typed ID as one."""
+    return unicodedata.normalize("NFC", unguarded(text))
 
 
 def unguarded(text: str) -> str:

@@ -39,7 +39,7 @@ def without_totals(table: Table) -> Table:
 
 def peoples_rows(table: Table) -> Table:
     """Of a table that should have a row for each person, without totals and rows that were saved twice."""
-    table = without_totals(table)
+    table = without_totals(table).without_empty(["visit"])
     if "participant" in table and table.frame.participant.duplicated().any():
         named = table.frame[
             [name for name, header in table.headers.items() if header or name == "participant"]

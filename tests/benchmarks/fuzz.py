@@ -1,6 +1,6 @@
 """Mutates valid input to one of Wary's own parsers, and reports what is neither read nor refused in words.
 
-python tests/benchmarks/fuzz.py tables|formulas|rules|settings [SECONDS] [SEED]
+python tests/benchmarks/fuzz.py tables|formulas|rules|settings [CPU-SECONDS] [SEED]
 """
 
 import random
@@ -127,6 +127,7 @@ def settings():
 def tables():
     from analysis.fitting import load_visits
     from analysis.fitting.people import read_people, to_frame
+    from analysis.fitting.trials import groups_of
     from app.questionnaires.outside import score_file
     from app.tabular import read_table
 
@@ -136,7 +137,8 @@ def tables():
 
     def fit(task, **options):
         def read(path, **choices):
-            for trials in load_visits(path, task, **options, **choices).values():
+            groups_of(visits := load_visits(path, task, **options, **choices))
+            for trials in visits.values():
                 assert len(trials.frame) and not set(trials.frame.participant) & set(trials.excluded)
                 trials.family.describe(trials.frame)
 
@@ -148,6 +150,8 @@ def tables():
     readers = {
         "participant,trial,pumps,burst,session\na,1,3,0,1\na,2,5,1,1\nb,1,0,0,1\nb,1,4,0,1\n"
         "Total,,8,1,\n": bart,
+        "participant,visit,group,practice,pumps,burst\na,pre,None,1,3,0\na,pre,None,0,5,1\nb,pre,SSRI,0,2,0\n"
+        "a,week 4,none,0,4,0\nb,week 4,ssri,,1,1\n": bart,
         'Title\n\nsubjID;block;trial;pumps;cash\n"a";x;1;3;0,5\n"a";y;1;2;0\n': fit("bart", burst_risk=0.1),
         "nPumps,popped,prac.thisN,trials.thisN,participant\n,,,,a\n2,True,0,,a\n"
         "3,False,,0,a\n4,True,,1,a\n": bart,
@@ -214,8 +218,8 @@ def main(target, seconds=600, seed=0):
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     warnings.simplefilter("error", RuntimeWarning)
     rng, outcomes, faults = random.Random(int(seed)), Counter(), set()
-    end = time.monotonic() + float(seconds)
-    while time.monotonic() < end:
+    end = time.process_time() + float(seconds)
+    while time.process_time() < end:
         text, started, fault = mutated(rng, seeds, words), time.process_time(), None
         try:
             run(text, rng)

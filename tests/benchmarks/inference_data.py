@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from analysis import recovery
-from analysis.fitting.trials import load_trials
+from analysis.fitting import load_trials
 from analysis.inference import NotConvergedError, fit
 from analysis.inference.convergence import bulk_ess
 from analysis.models.asteroids.learning import PUBLISHED, RULES, person_data, simulate

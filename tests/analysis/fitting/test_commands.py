@@ -161,9 +161,11 @@ def test_covariates_and_groups_are_fitted_inside_the_model(study, tmp_path):
     path, truth = study
     people = pd.DataFrame({"Steady": (truth.noise < truth.noise.median()) + 1, "Age": np.arange(20.0, 36)})
     people.loc["s16", "Age"] = np.nan
-    people.to_csv(tmp_path / "people.csv")
+    people.to_csv(tmp_path / "people.csv", index_label="Code")
+    text, path = path.read_text().replace("participant", "Code"), tmp_path / "trials.csv"
+    path.write_text(text)
     options = ("--people", tmp_path / "people.csv", "--group", "Steady", "--covariate", "age")
-    ran = wary("fit", path, *QUICK, *options, "--out", tmp_path / "fit")
+    ran = wary("fit", path, *QUICK, *options, "--columns", "participant=Code", "--out", tmp_path / "fit")
     assert "Left out 1, no age: s16." in ran.stderr
     result = load_result(tmp_path / "fit")
     assert result.effects.set_index(["parameter", "covariate"]).high["noise", "steady[2 vs 1]"] < 0

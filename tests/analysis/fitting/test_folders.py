@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from analysis.fitting import load_trials, load_visits
+from analysis.fitting.trials import groups_of
 from app.errors import WaryError
 
 HEAD = "participant,trial,pumps,burst\n"
@@ -18,7 +19,7 @@ def read(tmp_path):
     def read(files, columns=None, load=load_trials, **options):
         for name, text in files.items():
             (tmp_path / name).parent.mkdir(exist_ok=True)
-            (tmp_path / name).write_text(text)
+            (tmp_path / name).write_text(text, "utf-8")
         return load(tmp_path, "bart", columns, max_pumps=32, **options)
 
     return read
@@ -73,6 +74,49 @@ def test_rows_under_the_trials_are_no_trials(read, extra):
 def test_a_trial_without_a_number_among_the_others_is_refused(read):
     with pytest.raises(WaryError, match="row 3: trial is empty"):
         read({"a.csv": f"{HEAD}a,1,3,0\na,,4,0\na,3,5,0\n"})
+
+
+@pytest.mark.parametrize(("yes", "no"), [("1.0", "0.0"), ("WAHR", "FALSCH"), ("y", "n")])
+def test_practice_is_left_out_however_its_flag_is_written(read, yes, no):
+    assert pumps(read({"a.csv": f"pumps,burst,practice\n9,0,{yes}\n3,0,{no}\n"})) == {"a": [3]}
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["None", "None", "SSRI", "ssri", "Ssri", "Ssri"], ["None", "SSRI", "SSRI"]),
+        (["null", "patient", "control", "control", "NA", ""], ["patient", "control", "no group"]),
+        (["1", "1", "2", "2", "None", "None"], ["1", "2", "no group"]),
+    ],
+)
+def test_groups_among_the_trials_are_read_as_in_a_table_of_people(read, cells, expected):
+    rows = "".join(f"{person},3,0,{cell}\n" for person, cell in zip("aabbcc", cells, strict=True))
+    groups = groups_of(read({"all.csv": f"participant,pumps,burst,group\n{rows}"}, load=load_visits)).group
+    assert [groups.dropna().get(person, "no group") for person in "abc"] == expected
+
+
+def test_columns_that_nobody_filled_in_count_as_absent(read):
+    trials = read({"a.csv": "visit,block,trial,pumps,burst\n,,,3,0\n,,,5,1\n"})
+    assert pumps(trials) == {"a": [3, 5]}
+    assert "Left out empty columns: visit, block, trial." in trials.notes
+
+
+def test_an_accent_in_a_macs_file_name_makes_no_other_person(read):
+    typed = f"{HEAD}Zo\N{LATIN SMALL LETTER E WITH ACUTE},2,5,0\n"
+    files = {"Zoe\N{COMBINING ACUTE ACCENT}.csv": "trial,pumps,burst\n1,3,0\n", "b.csv": typed}
+    assert list(pumps(read(files)).values()) == [[3, 5]]
+
+
+@pytest.mark.parametrize("names", [("pre", "pre."), ("1", "1.0"), ("T1", "t 01"), ("follow-up", "followup")])
+def test_a_slip_in_a_visits_name_makes_no_other_visit(read, names):
+    rows = "".join(f"{name},3,0\n" for name in names)
+    with pytest.raises(WaryError, match="Spell them one way"):
+        read({"a.csv": f"visit,pumps,burst\n{rows}"}, load=load_visits)
+
+
+def test_visits_that_differ_in_a_sign_or_a_point_are_told_apart(read):
+    rows = "".join(f"{name},3,0\n" for name in ("-1", "1", "1.1", "11", "10"))
+    assert len(read({"a.csv": f"visit,pumps,burst\n{rows}"}, load=load_visits)) == 5
 
 
 def test_a_loop_counter_that_never_changes_is_ignored(read):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from analysis.fitting import load_trials
-from analysis.fitting.people import typed
+from analysis.fitting.values import typed
 from app.errors import WaryError
 from app.tabular import read_table
 
@@ -53,7 +53,8 @@ def test_none_is_an_answer():
 
 
 def test_spellings_of_one_category_are_one():
-    assert set(typed(column("Male", "male", "Male.", "\uff2dale"), "x")) == {"Male"}
+    assert set(typed(table := column("Male", "male", "Male.", "\uff2dale"), "x")) == {"Male"}
+    assert "reads “male” as “Male”, “Male.” as “Male”" in table.notes[0]
 
 
 def test_the_codes_of_an_spss_category_are_no_quantity():

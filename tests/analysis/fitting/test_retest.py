@@ -73,10 +73,24 @@ def test_counterbalanced_schedules_do_not_lower_the_icc_within_groups():
 
 
 @pytest.mark.parametrize(
-    "visits", [["2", "10"], ["T1", "T2", "T10"], ["Pre", "Post", "follow-up"], ["ses-01", "ses-02"]]
+    "visits",
+    [
+        ["2", "10"],
+        ["T1", "T2", "T10"],
+        ["Pre", "Post", "follow-up"],
+        ["ses-01", "ses-02"],
+        ["screening", "pre-treatment", "mid-treatment", "post-treatment"],
+        ["preop", "postop1", "postop2"],
+        ["Baseline", "week 4", "week 12"],
+    ],
 )
 def test_visits_are_put_in_order(visits):
     assert in_order(reversed(visits)) == visits
+
+
+@pytest.mark.parametrize("visits", [["intake", "baseline"], ["pre", "post", "6 months"], ["drug", "control"]])
+def test_visits_whose_names_leave_doubt_stay_as_they_come(visits):
+    assert in_order(visits) == visits
 
 
 def throws(people=80, visits=3, correlation=0.7, trials=4):

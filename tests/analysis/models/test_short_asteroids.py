@@ -8,8 +8,7 @@ import pytest
 from analysis.design.asteroids.forecast import draw_people, forecast
 from analysis.design.asteroids.forms import RATINGS, Form, drawn, edited, faults
 from analysis.design.information import expected_leaks
-from analysis.fitting import fit
-from analysis.fitting.trials import load_trials
+from analysis.fitting import fit, load_trials
 from analysis.models.asteroids import ratings
 from analysis.models.asteroids.family import FAMILY
 from analysis.models.asteroids.learning import DEFAULT, RATED_RULES, RULES

@@ -46,6 +46,7 @@ def test_a_mistake_in_the_analysis_file_is_refused_before_any_fit(refusal, analy
         ("participant,sleep\n5f3a,7\n", "ID key"),
         ("participant,sleep\np3,7\np3,8\n", "already in row 2"),
         ("participant,sleep\np3,7\np4,8\np5,lots\n", "row 4: sleep is “lots”"),
+        ("participant,hours\np3,7\n", "has: participant, hours."),
     ],
 )
 def test_a_mistake_in_the_people_file_is_refused(refusal, people, message):

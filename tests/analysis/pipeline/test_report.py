@@ -234,21 +234,29 @@ def test_one_person_with_no_answers_gets_a_report(tmp_path, write_export):
 
 def test_trials_from_elsewhere_need_only_a_table_of_people(tmp_path, write_export):
     data = write_export(tmp_path / "export", n=30) / "data"
-    pd.read_csv(data / "task-darts_data.csv").rename(columns={"throw": "height"}).to_csv(
-        tmp_path / "throws.csv"
-    )
-    people = pd.read_csv(data / "description-participants_data.csv")
-    people.rename(columns={"sticsa_trait": "total"}).to_csv(tmp_path / "people.csv")
+    names = {"participant": "Code", "throw": "height", "sticsa_trait": "total"}
+    (folder := tmp_path / "study").mkdir()
+    (folder / "brain.nii").write_text("many gigabytes")
+    pd.read_csv(data / "task-darts_data.csv").rename(columns=names).to_csv(folder / "throws.csv")
+    people = pd.read_csv(data / "description-participants_data.csv").rename(columns=names)
+    people.assign(dx=["anxious", "anxious", "control"] * 10).to_csv(tmp_path / "people.csv")
+    (tmp_path / "analysis.toml").write_text('groups = ["dx"]')
     options = [
         "--task",
         "darts",
         "--people",
         tmp_path / "people.csv",
-        "--columns",
-        "throw=height,sticsa_trait=total",
+        "--analysis",
+        tmp_path / "analysis.toml",
     ]
-    analyze(tmp_path / "throws.csv", tmp_path / "out", *options)
+    columns = ",".join(map("=".join, names.items()))
+    analyze(folder, tmp_path / "out", *options, "--columns", columns)
     assert pd.read_csv(tmp_path / "out/tables/darts_effects.csv").n.tolist() == [29, 29, 29]
+    # Both in the regressions and inside the model, though the other group is larger and first in the alphabet
+    assert set(re.findall(r"Dx \((.+?)\)", words(tmp_path / "out"))) == {"anxious vs control"}
+    hashed = json.loads((tmp_path / "out/provenance.json").read_bytes())["sha256"]
+    assert set(hashed) == {"throws.csv", "people.csv", "analysis.toml"}
+    assert "Stopping rule" not in words(tmp_path / "out")
 
 
 def test_the_priors_table_gives_a_firm_prior_as_it_is():
