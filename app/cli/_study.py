@@ -24,14 +24,14 @@ def opened(study: Path, rehome: bool = False) -> Iterator["Flask"]:
 
     from app.db.connections import is_in_place
     from app.db.tables import db
-    from app.factory import create_app
+    from app.management.storage import open_study
 
     # A closed terminal or a `kill` would otherwise skip every `finally`, and leave half-written files.
     for stop in signal.Signals:
         if stop.name in ("SIGHUP", "SIGTERM") and signal.getsignal(stop) == signal.SIG_DFL:
             signal.signal(stop, lambda number, _frame: sys.exit(128 + number))
     try:
-        app = create_app(study, rehome)
+        app = open_study(study, rehome)
         with app.app_context():
             try:
                 yield app

@@ -32,6 +32,7 @@ def command(study: Path | None, port: int, host: str, url: str | None, trust_pro
     listener = listen(host, port)
 
     from app.db.connections import the_study
+    from app.factory import with_routes
     from app.management import upkeep
     from app.management.account import has_password, password_link
     from app.management.building.starts import is_empty, write_blank
@@ -63,7 +64,7 @@ def command(study: Path | None, port: int, host: str, url: str | None, trust_pro
             "Press Ctrl+C to stop.",
         ]
     serve(
-        behind_proxy(app, url, trust_proxy),
+        behind_proxy(with_routes(app), url, trust_proxy),
         listener,
         lambda: click.echo("\n".join(lines)),
         lambda: upkeep.start(app),

@@ -9,8 +9,6 @@ from email.utils import formatdate, make_msgid
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-import httpx
-
 from app.errors import WaryError
 
 TIMEOUT_SECONDS = 10
@@ -92,6 +90,8 @@ def _email(notice: Notice) -> EmailMessage:
 
 
 def _call_webhook(notice: Notice) -> None:
+    import httpx  # here, since every command asks which channels there are
+
     try:
         url = httpx.URL(_setting("WARY_ALERT_WEBHOOK"))
         if url.scheme != "https" and (url.scheme, url.host in THIS_MACHINE) != ("http", True):

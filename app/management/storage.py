@@ -17,12 +17,17 @@ from app.db.tables import Study, db
 from app.errors import WaryError
 from app.management import edits, publications, remnants
 from app.management.erasure import erase_again
-from app.paths import DATABASE_FILE, POSTGRES_MARKER
+from app.paths import DATABASE_FILE, POSTGRES_MARKER, TEMPLATES
 from app.payments.payees import claims_of_runs
-from app.study.loading import load_protocol, study_identity
+from app.study.loading import load_protocol, require_study, study_identity
 
 
-def open_database(app: Flask, folder: Path, rehome: bool = False) -> None:
+def open_study(folder: Path, rehome: bool = False) -> Flask:
+    """An application with its database, and without the routes that only a server needs."""
+    require_study(folder)
+    folder = folder.resolve()
+    app = Flask("wary", static_folder=None, template_folder=TEMPLATES, instance_path=str(folder))
+    app.config.update(STUDY_FOLDER=folder)
     # SQLite can't wait for another process that is switching the same new file to WAL.
     with FileLock(folder / "wary.lock"):
         connect(app, folder)
@@ -41,6 +46,7 @@ def open_database(app: Flask, folder: Path, rehome: bool = False) -> None:
         _catch_up()
         db.session.close()
         db.engine.dispose()  # a connection must not cross a server's fork
+    return app
 
 
 def restore(backup: Path, discard_newer: bool = False) -> Path:

@@ -10,6 +10,7 @@ disk, and their fits take hours.
 """
 
 import argparse
+import compileall
 import os
 from pathlib import Path
 
@@ -50,6 +51,8 @@ def main():
     for name in [name for name in os.environ if name.startswith(("WARY_", "DATABASE_URL"))]:
         del os.environ[name]  # nothing here may reach a real database, recruiter or inbox
     os.environ["XDG_CONFIG_HOME"] = str(asked.folder / "config")
+    for package in ("app", "analysis"):  # as an installation does
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
 
     table = Table(asked.folder / ("fits.json" if asked.fits else "times.json"))
     if asked.fits and not asked.table:
