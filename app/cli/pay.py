@@ -92,12 +92,14 @@ def _send(kind: "RunKind", purpose: Any, yes: bool) -> None:
     if not groups:
         click.echo(f"Nobody is waiting for {purpose} that Wary can send.")
     for group in groups:
-        while (due := sending.next_to_send(kind, purpose, group)[0]).lines:
+        while (upcoming := sending.next_to_send(kind, purpose, group))[0].lines:
+            due, more = upcoming
             total = money(sending.total(due) / 100, current_protocol()[1].details.pay.symbol)
             click.echo(f"{purpose.capitalize()} for {counted(len(due.lines))} in {group.study_id}: {total}.")
             if not yes:
                 click.confirm("Send this to Prolific? It can't be undone", abort=True)
-            if not (sent := sending.send(kind, purpose, group, sending.digest(due))).accepted:
+            sent = sending.send(kind, purpose, group, sending.digest(due), glance=not more)
+            if not sent.accepted:
                 raise WaryError(f"List {sent.number}: {sent.message}")
             click.echo(f"List {sent.number}: {sent.message}")
 

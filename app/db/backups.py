@@ -82,8 +82,9 @@ def _portable_tables(source: Connection) -> MetaData:
 
 def copy_rows(table: Table, source: Connection, target: Connection) -> None:
     rows = source.execute(select(table).execution_options(yield_per=ROWS_AT_ONCE))
-    for batch in rows.mappings().partitions():
-        target.execute(insert(table), [dict(row) for row in batch])
+    names = list(rows.keys())
+    for batch in rows.partitions():
+        target.execute(insert(table), [dict(zip(names, row, strict=True)) for row in batch])
 
 
 def remove_people(backup: Path, pseudonyms: Collection[str]) -> None:

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import ColumnElement, Connection, Row, and_, func, select
+from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, func, select
 
 from app.db.ledger import Vacancy
 from app.db.protocols import stored_protocol
@@ -23,6 +23,12 @@ AnyRow = Row[*tuple[Any, ...]]
 RunRow = SimpleNamespace  # a run's columns, apart from any session
 AnyRun = Run | AnyRow | RunRow
 BRIEF_COLUMNS = [column for column in Run.__table__.columns if column.name != "state"]
+_ENTRIES = (
+    select(Record.step_index, Record.entry)
+    .where(Record.run_id == bindparam("run"), Record.seq > 0, ~Record.skipped)
+    .order_by(Record.step_index, Record.seq)
+)
+_ENTRIES_OF_STEP = _ENTRIES.where(Record.step_index == bindparam("step"))
 
 
 def plans_of(run: AnyRun) -> list[StepPlan]:
@@ -56,12 +62,8 @@ def _unseeded_step(protocol_id: str, cell: Cell, index: int, simulated: bool) ->
 
 def entries_of(connection: Connection, run: AnyRun, only: int | None = None) -> dict[int, list[Json]]:
     """What each step stored, by its index, without comprehension checks and unreadable records."""
-    rows = connection.execute(
-        select(Record.step_index, Record.entry)
-        .where(Record.run_id == run.id, Record.seq > 0, ~Record.skipped)
-        .where(*([] if only is None else [Record.step_index == only]))
-        .order_by(Record.step_index, Record.seq)
-    ).all()
+    query = _ENTRIES if only is None else _ENTRIES_OF_STEP
+    rows = connection.execute(query, {"run": run.id, "step": only}).all()
     return {
         index: from_json(f"[{','.join(map(itemgetter(1), group))}]")
         for index, group in groupby(rows, itemgetter(0))

@@ -20,7 +20,7 @@ from app.db.connections import study_folder
 from app.db.tables import db
 from app.errors import ORIGIN_VARIABLE, WaryError
 from app.export import ExportOptions, chosen_runs
-from app.management import supervisor
+from app.management import supervisor, zipping
 from app.management.supervisor import ARCHIVE, DISCARDED_FILE, JOB_FILE, RESULTS, SCRATCH
 from app.paths import ANALYSIS_FILE
 from app.tasks.own.manifest import MODELS_FOLDER
@@ -162,7 +162,7 @@ def _start(
         if shelf == "analyses":
             product = folder / RESULTS
             commands.append((*WARY, "analyze", folder / SCRATCH, "--out", product, *choices))
-        commands.append((*PYTHON, "-m", "zipfile", "-c", folder / ARCHIVE, product))
+        commands.append((*PYTHON, "-m", zipping.__name__, folder / ARCHIVE, product))
         notes = [*(f"with {name}" for name in options.additions), *notes]
         saved = {"started_at": time.time(), "notes": notes, "commands": commands}
         saved |= {"people": [run.pseudonym for run in runs], "study": signature("jobs")}

@@ -229,7 +229,7 @@ def _differences(theirs: Submission, payee: Payee | None, run: Run | None) -> It
             yield "code", f"{theirs.code} on Prolific; {ours.code} here"
     if theirs.submission_id and payee.session_id and not _is_same(payee, theirs):
         yield "submission", f"{theirs.submission_id} on Prolific; {payee.session_id} here"
-    answers = _demographics(run)
+    answers = _demographics(run) if theirs.age or theirs.sex else {}
     age, sex = theirs.age.replace(",", ".").partition(".")[0], theirs.sex.lower()
     if age.isdecimal() and answers.get("age") and abs(float(age) - answers["age"]) > 1:
         yield "age", f"{age} on Prolific; {answers['age']} here"

@@ -66,8 +66,8 @@ def digest(due: Due) -> str:
     return hashlib.sha256(repr((due.purpose, due.group, lines)).encode()).hexdigest()[:32]
 
 
-def send(kind: RunKind, purpose: Purpose, group: Group, confirmed: str) -> Sent:
-    """An error means that nothing was sent."""
+def send(kind: RunKind, purpose: Purpose, group: Group, confirmed: str, glance: bool = True) -> Sent:
+    """An error means that nothing was sent. A `glance` at the outcome can wait if more are to follow."""
 
     def as_confirmed() -> Due:
         due = next_to_send(kind, purpose, group)[0]
@@ -93,8 +93,9 @@ def send(kind: RunKind, purpose: Purpose, group: Group, confirmed: str) -> Sent:
         plan = "Wary won't send this again, and will find the outcome in Prolific's records."
         return Sent(number, False, f"{silence} {plan}")
     _note_answer(number, "accepted")
-    with suppress(WaryError):  # the server goes on looking
-        records.refresh(Client(seconds=GLANCE_SECONDS), group.visit)
+    if glance:
+        with suppress(WaryError):  # the server goes on looking
+            records.refresh(Client(seconds=GLANCE_SECONDS), group.visit)
     what = f"{rules.PURPOSES[purpose].lower()} for {counted(len(people))}"
     return Sent(number, True, f"Prolific has accepted the {what}.")
 
