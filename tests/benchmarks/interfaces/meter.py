@@ -88,12 +88,12 @@ class Console:
         """Each is the first look, so that no cache flatters it. Returns the last."""
         return [self.request("GET", path) for path in paths][-1]
 
-    def post(self, path, files=None, page="password", label="", **form):
+    def post(self, path, files=None, page="password", label="", may_warn=False, **form):
         token = field(self.researcher.get(page.format(**self.meter.names)), "csrf_token")
         data = {"csrf_token": token, "once": secrets.token_hex(16)} | form
-        return self.request("POST", path, label, data=data, files=files)
+        return self.request("POST", path, label, may_warn, data=data, files=files)
 
-    def request(self, method, path, label="", **options):
+    def request(self, method, path, label="", may_warn=False, **options):
         address = f"/console/{path.format(**self.meter.names)}"
         label = f"`{method} /console/{_shown(path)}`{label}{self.note}".replace("`GET ", "`")
         with self.meter.timing(label):
@@ -103,7 +103,7 @@ class Console:
         assert response.status_code < 400, f"{label}: {text_of(response)[-2000:]}"
         if response.is_redirect:  # a form may refuse by a warning on the next page
             said = re.findall(r'warning" role="status">([^<]*)', self.researcher.get("password").text)
-            assert not said, f"{label}: {said}"
+            assert may_warn or not said, f"{label}: {said}"
         return response
 
     def job(self, shelf, **form):
