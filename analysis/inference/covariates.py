@@ -10,6 +10,7 @@ from pandas.api.types import is_numeric_dtype
 from app.errors import WaryError
 
 CONTRAST = 2  # Two equal groups lie two SDs apart, so this gives a contrast the prior of a number.
+FEW_VALUES = 3  # Numbers that stand for two groups, with a third for those who are in neither
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,10 @@ def encode(table: pd.DataFrame | None, participants: Sequence[str]) -> Covariate
             terms |= contrasts
             units += [CONTRAST] * len(others)
         else:
-            terms[name] = column / column.std()
-            units.append(1)
+            # Per SD, a rare category in a column of 0s and 1s would get a vast prior, and mix slowly.
+            scale = np.ptp(column) / CONTRAST if len(np.unique(column)) <= FEW_VALUES else column.std()
+            terms[name] = column / scale
+            units.append(column.std() / scale)
     centred = np.reshape([term - term.mean() for term in terms.values()], (len(terms), len(participants)))
     for count, name in enumerate(terms, 1):
         if np.linalg.matrix_rank(centred[:count], rtol=1e-7) < count:

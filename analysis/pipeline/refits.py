@@ -84,21 +84,13 @@ def _inside(
     terms = pd.DataFrame(design.matrix, people.index[design.rows], design.names)
     if len(terms) < FEWEST_PEOPLE:
         raise NotEstimable(f"it needs {FEWEST_PEOPLE} people")
-    effects = fitter.refit(alike[0].name, _with_contrasts(terms, design.is_effect))[0].rename(
-        columns={"covariate": "term"}
-    )
+    effects = fitter.refit(alike[0].name, terms)[0].rename(columns={"covariate": "term"})
     # The engine gives effects per SD of a term, and the design's contrasts and products have other SDs.
     effects[NUMBERS[:4]] = effects[NUMBERS[:4]].div(effects.term.map(terms.std()), axis=0)
     outcomes = pd.DataFrame(
         [(own[one.outcome].name, one.outcome) for one in alike], columns=["parameter", "outcome"]
     )
     return effects[effects.term.isin(terms.columns[design.is_effect])].merge(outcomes)
-
-
-def _with_contrasts(terms: pd.DataFrame, is_effect: Sequence[bool]) -> pd.DataFrame:
-    """Covariates of two values as categories. Per SD, a rare one would get a vast prior, and mix slowly."""
-    paired = (name for name in terms.columns[~np.array(is_effect)] if terms[name].nunique() == 2)
-    return terms.assign(**{name: pd.Categorical(terms[name] > terms[name].min()) for name in paired})
 
 
 def fit_groups(
@@ -115,8 +107,7 @@ def fit_groups(
     outcome = task.column(task.model.personal[0].name)
     design = build_design(people, Regression(outcome, ((column,),), covariates))
     terms = pd.DataFrame(design.matrix, people.index[design.rows], design.names)
-    terms = _with_contrasts(terms, design.is_effect).drop(columns=terms.columns[design.is_effect])
-    terms = terms.join(people[column])
+    terms = terms.drop(columns=terms.columns[design.is_effect]).join(people[column])
     effects, levels = fitter.refit(column, terms)
     contrasts = effects[effects.covariate.str.startswith(f"{column}[")]
     return Groups(

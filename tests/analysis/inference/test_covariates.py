@@ -52,6 +52,14 @@ def test_a_refit_needs_the_same_model_and_people(result):
         fit(NORMAL, PEOPLE | {"new": PEOPLE["p0"]}, start=result)
 
 
+@pytest.mark.parametrize("others", [[0.0], [0.0, 0.05]])
+def test_a_rare_category_written_as_numbers_has_the_prior_of_a_contrast(others):
+    rare, people = np.r_[np.ones(5), np.resize(others, 95)], list(range(100))
+    numbers, text = (encode(pd.DataFrame({"rare": one}), people) for one in (rare, (rare == 1).astype(str)))
+    assert np.ptp(numbers.terms) == pytest.approx(np.ptp(text.terms))
+    assert numbers.units == pytest.approx(numbers.terms.std())  # Its effect is still given per SD.
+
+
 def test_a_categorical_keeps_its_order_and_drops_empty_levels():
     column = pd.Categorical([2, 1, 2, 1], categories=[3, 2, 1])
     assert encode(pd.DataFrame({"dose": column}, list("abcd")), list("abcd")).names == ["dose[1 vs 2]"]
