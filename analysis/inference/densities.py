@@ -2,10 +2,18 @@
 
 import math
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
+
+# log(1 + x) / x between 0 and 1, highest power first
+_LOG1P = (
+    Chebyshev.interpolate(lambda x: np.log1p(x) / x, 8, (0, 1)).convert(kind=Polynomial).coef[::-1].tolist()
+)
 
 
 def beta_log_density(log_value: Any, log_rest: Any, mean: Any, precision: Any) -> Any:
@@ -17,7 +25,9 @@ def beta_log_density(log_value: Any, log_rest: Any, mean: Any, precision: Any) -
 def log_logistic_and_slope(x: Any) -> tuple[Any, Any]:
     """log(1 / (1 + e⁻ˣ)), to within 1e-7."""
     small = jnp.exp(-abs(x))  # One exponential serves both.
-    return jnp.minimum(x, 0) - jnp.log(1 + small), jnp.where(x > 0, small, 1) / (1 + small)
+    # For numbers between 0 and 1, a polynomial is several times quicker than the logarithm.
+    log1p = small * reduce(lambda so_far, term: so_far * small + term, _LOG1P)
+    return jnp.minimum(x, 0) - log1p, jnp.where(x > 0, small, 1) / (1 + small)
 
 
 def _log_gamma_and_slope(x: Any) -> tuple[Any, Any]:

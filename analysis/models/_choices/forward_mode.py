@@ -10,6 +10,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 from jax import tree
+from jax.custom_batching import custom_vmap
 
 Terms = dict[str, Any]
 Score = Callable[[Terms, Any, Terms], Any]  # (outer terms, signal, data) to a log chance
@@ -26,19 +27,35 @@ class Sweep:
     reverse: bool = False
 
     def total(self, inner: Terms, outer: Terms, constant: Terms, by_step: Terms) -> Any:
-        """Terms are single numbers. The data, `constant` and `by_step`, must depend on no parameter."""
+        """Terms are single numbers. The data, `constant` and `by_step`, must depend on no parameter.
+
+        If `constant` has `reached`, a reverse sweep may leave out the scores of steps beyond that one.
+        """
         total: Any = jax.custom_jvp(self._total)
         total.defjvp(self._total_and_slope)
         return total(inner, outer, constant, by_step)
 
     def _scan(self, add: Callable[[Any, Terms], Any], first: Any, constant: Terms, by_step: Terms) -> Any:
-        return jax.lax.scan(
-            lambda so_far, here: (add(so_far, constant | here), None),
-            first,
-            by_step,
-            reverse=self.reverse,
-            unroll=len(tree.leaves(by_step)[0]) <= SHORT,
-        )[0]
+        """`add` carries a tuple, which ends in the sums."""
+        count = len(tree.leaves(by_step)[0])
+        if count <= SHORT or not (self.reverse and "reached" in constant):
+            return jax.lax.scan(
+                lambda so_far, here: (add(so_far, constant | here), None),
+                first,
+                by_step,
+                reverse=self.reverse,
+                unroll=count <= SHORT,
+            )[0]
+
+        def scored(done: Any, so_far: Any) -> Any:
+            return add(so_far, constant | tree.map(lambda rows: jnp.asarray(rows)[count - 1 - done], by_step))
+
+        # Scores are most of the work, and the compiler drops those that are not kept.
+        beyond = jnp.maximum(count - 1 - _largest(constant["reached"]), 0)
+        state = jax.lax.fori_loop(
+            0, beyond, lambda done, held: scored(done, (*held, first[-1]))[:-1], first[:-1]
+        )
+        return jax.lax.fori_loop(beyond, count, scored, (*state, first[-1]))
 
     def _total(self, inner: Terms, outer: Terms, *data: Terms) -> Any:
         def add(so_far: Any, here: Terms) -> Any:
@@ -73,6 +90,17 @@ class Sweep:
         zeros = tree.map(lambda _: 0.0, (0.0, (inner, outer)))
         total, slopes = self._scan(add, (self.start(inner), drifts, zeros), *data)[2]
         return total, _dot(slopes, tangents[:2])
+
+
+@custom_vmap
+def _largest(number: Any) -> Any:
+    """Among the people who are evaluated side by side, so that all of them can share one loop."""
+    return number
+
+
+_largest.def_vmap(
+    lambda _, batched, numbers: (_largest(numbers.max(axis=0) if batched[0] else numbers), False)
+)
 
 
 def _dot(first: Any, second: Any) -> Any:

@@ -68,9 +68,8 @@ class Planner(Rule):
 
     def log_likelihood(self, values: Values, data: Data) -> Any:
         stop = jnp.where(data["stopped"], data["steps"], -1)
-        return self._log_chances(
-            values, data, _one_choice, {"steps": 1.0 * data["steps"], "stop": 1.0 * stop}, {}
-        )
+        endings = {"steps": 1.0 * data["steps"], "stop": 1.0 * stop, "reached": data["steps"]}
+        return self._log_chances(values, data, _one_choice, endings, {})
 
     def _terms(self, values: Values, trials: Data) -> tuple[Terms, Terms, Terms]:
         """Those of the plan (T), those of the choice (T), and the stakes (R, T)."""

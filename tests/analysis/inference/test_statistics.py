@@ -10,7 +10,7 @@ from scipy import signal, special, stats
 from analysis.inference import Accuracy, compare, fit
 from analysis.inference.comparison import pointwise_accuracy
 from analysis.inference.convergence import mixing
-from analysis.inference.densities import log_gamma
+from analysis.inference.densities import log_gamma, log_logistic_and_slope
 from app.errors import WaryError
 from tests.analysis.inference.toys import NORMAL, noisy
 
@@ -75,6 +75,13 @@ def test_comparison_ranks_models_with_errors_clustered_by_person():
 def test_models_of_different_data_are_not_compared():
     with pytest.raises(WaryError, match="same observations"):
         compare({"one": accuracy([[1, 2]]), "other": accuracy([[1, 2, 3]])})
+
+
+def test_the_log_logistic_and_its_slope_match_scipy():
+    x = np.r_[-80, np.linspace(-20, 20, 2001), 80].astype(np.float32)
+    value, slope = log_logistic_and_slope(x)
+    assert np.asarray(value) == pytest.approx(special.log_expit(x.astype(float)), rel=4e-7)
+    assert np.asarray(slope) == pytest.approx(special.expit(-x.astype(float)), rel=4e-7)
 
 
 def test_log_gamma_and_its_slope_match_scipy():
