@@ -14,7 +14,7 @@ from analysis.inference.whitening import Frame, Point, Sites, curvature
 
 ROUND = 10  # Steps between looks at whether the group has settled
 MAX_ROUNDS, ROUGH_ROUNDS = 40, 5
-BENDING = 4  # A rough fit measures curvature, the costly part, on so many steps and then on one in so many.
+BENDING = 4  # Curvature, the costly part, is measured on the first steps and then on one in so many.
 MAX_STEP = 0.5  # The furthest that anything moves in one step, in prior SDs
 NUDGE = 0.05  # For the curvature of shared parameters, in prior SDs
 PEAK_SHARPNESS = 1e5  # A precision, over the population's, beyond that of any peak
@@ -39,7 +39,7 @@ def approximate(
     for _ in range(ROUGH_ROUNDS if rough else MAX_ROUNDS):
         before = found.group
         for _ in range(ROUND):
-            bending = not rough or found.steps < BENDING or found.steps % BENDING == 0
+            bending = found.steps < (BENDING if rough else ROUND) or found.steps % BENDING == 0
             found = _step(likelihood, tether, found, 30 / (60 + found.steps), bending, rng)
             progress(found.steps / (found.steps + 2 * ROUND))
         moved = abs(found.group - before) / np.sqrt(np.diag(np.linalg.inv(found.information)))
