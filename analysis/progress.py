@@ -8,5 +8,9 @@ Announce = Callable[[str], Progress]
 """Starts a piece of work by its name."""
 
 
+def unreported(stage: str, fraction: float) -> None:
+    pass
+
+
 def silent(label: str) -> Progress:
-    return lambda stage, fraction: None
+    return unreported

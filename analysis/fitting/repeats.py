@@ -46,7 +46,10 @@ def find_repeats(error: RepeatedRows, choice: str) -> Repeats:
             restarted.append(str(person))
     kept = rows[~rows.attempt.isin(dropped)]
     # A copy goes from the shorter file, so that the longer stays whole.
-    copies = kept.sort_values("length", ascending=False, kind="stable").duplicated(["trial", "content"])
+    favoured = (kept[::-1] if choice == "last" else kept).sort_values(
+        "length", ascending=False, kind="stable"
+    )
+    copies = favoured.duplicated(["trial", "content"])
     kept = kept[~copies.sort_index()]
     kept = kept[~kept.duplicated("trial", keep="last" if choice == "last" else "first")]
     identical = copies.index[copies].sort_values()

@@ -18,6 +18,7 @@ from analysis.fitting.trials import Trials
 from analysis.fitting.visits import VisitsResult, with_joint
 from analysis.own_task.finding import TaskChoice, find_family, options_of
 from analysis.progress import Progress
+from analysis.sentences import lower_first
 
 POOR_RELIABILITY = 0.5
 UNCHECKED = pd.DataFrame()
@@ -89,7 +90,7 @@ def _own_task(family: Family) -> dict[str, Any]:
 
 
 def misfit_warning(model: str, table: pd.DataFrame) -> str:
-    failed = "; ".join(title[:1].lower() + title[1:] for title in table.panel[table.failed].unique())
+    failed = "; ".join(map(lower_first, table.panel[table.failed].unique()))
     return (
         f"The {model} model does not play as these people did. Its simulated games differ in: {failed}. "
         "Its parameters may not mean what their names say."

@@ -104,6 +104,8 @@ def _settle_repeats(
             )
         elif not error.table.headers["participant"]:
             lines.insert(1, "If the file holds several people, add --columns participant=NAME.")
+        elif restarts:
+            lines.append("If they are visits, and a column says which, add --columns visit=NAME instead.")
         problems.append("\n".join(lines))
     return np.concatenate([found.identical, found.superseded])
 

@@ -27,13 +27,13 @@ from analysis.inference.variational.approximation import Approximation, correcte
 from analysis.inference.variational.natural_gradient import approximate
 from analysis.inference.visits import VisitsPopulation, join_visits
 from analysis.inference.visits_result import VisitsFit
+from analysis.progress import Progress, unreported
 from app.errors import WaryError
 
 METHODS = ("mcmc", "variational", "nuts")
 MAX_TARGET_ESS = 1500  # The draws that are kept could not show much more.
 MAX_SWEEPS = 30_000
 
-Progress = Callable[[str, float], None]
 Found = TypeVar("Found", Fit, VisitsFit)
 
 
@@ -79,7 +79,7 @@ def fit(
     is called with the name of a stage and the fraction of it that is done. `start` is an earlier fit of this
     model to the same data or to more people, or its `checkpoint`: if both are by MCMC, its chains carry on.
     """
-    fitting = _Fitting(method, seed, progress or _silent, target_ess, max_sweeps)
+    fitting = _Fitting(method, seed, progress or unreported, target_ess, max_sweeps)
     participants, likelihood = list(people), Likelihood(model, stack(people))
     encoded = encode(covariates, participants)
     population = Population(model, encoded.terms)
@@ -102,7 +102,7 @@ def fit_visits(
     max_sweeps: int = MAX_SWEEPS,
 ) -> VisitsFit:
     """As `fit`, for the people of several visits, in which each person's parameters are correlated."""
-    fitting = _Fitting(method, seed, progress or _silent, target_ess, max_sweeps)
+    fitting = _Fitting(method, seed, progress or unreported, target_ess, max_sweeps)
     if method == "nuts":
         raise WaryError("The method nuts fits one visit at a time. Fit several together by mcmc.")
     participants = list(dict.fromkeys(person for people in visits.values() for person in people))
@@ -112,10 +112,6 @@ def fit_visits(
     check_model(likelihood.sessions, sessions)
     build = partial(VisitsFit, list(visits), participants, encoded, likelihood, population)
     return fitting.run(build, likelihood, population)
-
-
-def _silent(stage: str, fraction: float) -> None:
-    pass
 
 
 @dataclass(frozen=True)

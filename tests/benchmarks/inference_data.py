@@ -11,7 +11,7 @@ from analysis import recovery
 from analysis.fitting import load_trials
 from analysis.inference import NotConvergedError, fit
 from analysis.inference.convergence import bulk_ess
-from analysis.models.asteroids.learning import PUBLISHED, RULES, person_data, simulate
+from analysis.models.asteroids.learning import PUBLISHED, RULES, person_data, play_together
 from tests.players.asteroids import KINDS, play
 
 REFERENCE = Path(__file__).resolve().parents[3] / "shared" / "reference"
@@ -55,7 +55,8 @@ def study(count=400, name=PUBLISHED, seed=1, trials=269):
     rng = np.random.default_rng(seed)
     rule = RULES[name]
     truth = {key: expit(rng.normal(logit(MEDIANS[key]), 0.6, count)) for key in rule.parameters}
-    return truth, simulate(rule, truth | {"precision": 8}, *schedule(trials), rng)
+    belts = person_data(np.full(trials, 0.5), *schedule(trials))
+    return truth, play_together(rule, truth | {"precision": 8}, belts, rng)["position"]
 
 
 def as_people(positions):

@@ -277,26 +277,17 @@ def person_data(position: ArrayLike, top_safe: ArrayLike, bottom_safe: ArrayLike
     return position_data(where) | outcomes
 
 
-def simulate(
-    rule: Rule, values: Values, top_safe: ArrayLike, bottom_safe: ArrayLike, rng: np.random.Generator
-) -> np.ndarray:
-    """Positions (people, trials) on one schedule. Each of `values` is a number, or one for each person."""
-    belts = person_data(np.full(np.shape(top_safe), 0.5), top_safe, bottom_safe)
-    return _play_together(rule, values, belts, rng)["position"]
-
-
 def play_schedule(
     model: str, values: Values, schedule: Schedule, rng: np.random.Generator
 ) -> dict[str, np.ndarray]:
-    """As `simulate`, with ratings too if the schedule asks for any."""
+    """Positions (people, trials), with ratings if the schedule asks for any."""
     belts = person_data(np.full(schedule.trials, 0.5), schedule.top_safe, schedule.bottom_safe)
     asked = np.where(np.isin(np.arange(1, schedule.trials + 1), schedule.rated), 0, np.nan)
-    return _play_together(rules_for(bool(schedule.rated))[model], values, with_ratings(belts, asked), rng)
+    return play_together(rules_for(bool(schedule.rated))[model], values, with_ratings(belts, asked), rng)
 
 
-def _play_together(
-    rule: Rule, values: Values, belts: Data, rng: np.random.Generator
-) -> dict[str, np.ndarray]:
+def play_together(rule: Rule, values: Values, belts: Data, rng: np.random.Generator) -> dict[str, np.ndarray]:
+    """Everyone meets the same `belts`. Each of `values` is a number, or one for each person."""
     values = dict(zip(values, np.broadcast_arrays(*map(np.atleast_1d, values.values())), strict=True))
     people = len(next(iter(values.values())))
     games = {name: np.broadcast_to(column, (people, *column.shape)) for name, column in belts.items()}

@@ -140,6 +140,12 @@ def test_copies_go_without_asking_and_other_repeats_need_a_choice(read):
         read(files)
     assert pumps(read(files, repeats="first"))["b"] == [5, 6, 7]
     assert pumps(read(files, repeats="last"))["b"] == [9, 6, 7]
+    assert pumps(read({"all.csv": f"{copied}b,3,9,0\nb,3,7,0\n"}, repeats="last"))["b"] == [5, 6, 7]
+
+
+def test_everyone_starting_again_in_one_file_may_be_a_second_visit(read):
+    with pytest.raises(WaryError, match="--columns visit=NAME"):
+        read({"all.csv": f"{HEAD}{balloons('a', 3, 4, 5)}{balloons('a', 6, 7, 8)}"})
 
 
 ATTEMPTS = [(1, 2), (3, 2, 5, 6), (7, 8, 9)]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from analysis.inference import fit
-from analysis.models.asteroids.learning import DEFAULT, PUBLISHED, RULES, person_data, simulate
+from analysis.models.asteroids.learning import DEFAULT, PUBLISHED, RULES, person_data, play_together
 from tests.benchmarks.inference_data import MEDIANS, as_people, schedule, study, with_odd_people
 from tests.reference import reference
 
@@ -62,7 +62,8 @@ def test_gradients_stay_finite_when_a_count_decays_to_nothing(name):
 
 def test_a_player_aims_where_the_likelihood_expects():
     outcomes = schedule(40)
-    positions = simulate(STICKY, VALUES | {"precision": 1e9}, *outcomes, np.random.default_rng(0))[0]
+    belts, values = person_data(np.full(40, 0.5), *outcomes), VALUES | {"precision": 1e9}
+    positions = play_together(STICKY, values, belts, np.random.default_rng(0))["position"][0]
     assert positions == pytest.approx(traces(positions, *outcomes)["predicted_position"], abs=1e-4)
 
 
