@@ -30,7 +30,6 @@ class ChangedMeanwhile(WaryError):
         super().__init__(
             f"{', '.join(names)} changed in the study's folder meanwhile, so nothing was written. Try again."
         )
-        self.names = names
 
 
 def lock(folder: Path) -> FileLock:

@@ -75,7 +75,7 @@ class Merge:
         return [values for values in merged if values is not ABSENT]
 
     def _text(self, base: str, ours: str, theirs: str) -> str:
-        lines = base.splitlines()
+        lines = _lines(base)
         winner, loser = (
             _edits(lines, text) for text in ((ours, theirs) if self.ours_wins else (theirs, ours))
         )
@@ -84,7 +84,13 @@ class Merge:
         self.clashed |= apart != others
         for start, end, new in sorted(winner + apart, reverse=True):
             lines[start:end] = new
-        return "".join(f"{line}\n" for line in lines)
+        ending = "\r\n" if "\r\n" in theirs else "\n"
+        return "".join(line + ending for line in lines)
+
+
+def _lines(text: str) -> list[str]:
+    """Unlike `splitlines`, this leaves alone the other breaks that come with pasting."""
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
 
 
 def _entries(base: list[Any], side: list[Any], name: str) -> dict[Entry, Any]:
@@ -94,6 +100,6 @@ def _entries(base: list[Any], side: list[Any], name: str) -> dict[Entry, Any]:
 
 def _edits(lines: list[str], text: str) -> list[tuple[int, int, list[str]]]:
     """Each gives the stretch of the old lines that is replaced, and the lines that replace it."""
-    new = text.splitlines()
+    new = _lines(text)
     found = SequenceMatcher(None, lines, new).get_opcodes()
     return [(start, end, new[first:last]) for kind, start, end, first, last in found if kind != "equal"]

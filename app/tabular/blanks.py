@@ -26,6 +26,7 @@ def sheet(rows: Sequence[Sequence[str]], kind: Kind, title: str, widths: Sequenc
 
 def _workbook(rows: Sequence[Sequence[str]], title: str, widths: Sequence[int]) -> bytes:
     from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 
     book = Workbook()
@@ -34,7 +35,8 @@ def _workbook(rows: Sequence[Sequence[str]], title: str, widths: Sequence[int]) 
     for number, row in enumerate(rows, 1):
         starts_group = number > 1 and row[0] != rows[number - 2][0]
         for column, value in enumerate(row, 1):
-            box = page.cell(number, column, value or None)
+            # A workbook can't hold control characters, such as the line break that is pasted from Word.
+            box = page.cell(number, column, ILLEGAL_CHARACTERS_RE.sub(" ", value) or None)
             box.data_type, box.number_format = "s", "@"  # or "2-4" becomes a date, and "=…" a formula
             box.alignment = Alignment(wrap_text=True, vertical="top")
             box.font = Font(name="Calibri", bold=number == 1, color=MUTED if column == len(row) else INK)

@@ -8,6 +8,7 @@ import pytest
 
 from app.errors import WaryError
 from app.settings.editing import ChangedMeanwhile, edited, replace_files
+from app.settings.merging import Merge
 from app.settings.rewriting import rewrite
 from app.settings.values import notes_in
 from app.study.scaffold import EXAMPLES, write_study
@@ -134,3 +135,9 @@ def test_files_are_replaced_together_or_not_at_all(tmp_path):
     for _ in range(2):
         replace_files(tmp_path, {"a.md": b"a"}, {"a.md": None, "new/c.md": b"C"})
     assert sorted(path.name for path in tmp_path.rglob("*.md")) == ["b.md", "c.md"]
+
+
+def test_a_merged_page_keeps_its_line_ends_and_pasted_breaks():
+    base = "One\r\n\r\nA\u2028B\r\n\r\nTwo\r\n".encode()
+    merged = Merge().files("a.md", base, base.replace(b"One", b"1"), base.replace(b"Two", b"2"))
+    assert merged == base.replace(b"One", b"1").replace(b"Two", b"2")

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.errors import WaryError
-from app.tabular import files, read_table, text, workbooks
+from app.tabular import blanks, files, read_table, text, workbooks
 from app.tabular.safe_csv import write_rows
 
 REQUIRED = ["participant", "top_safe", "position"]
@@ -208,3 +208,8 @@ def test_what_wary_writes_is_read_back(tmp_path_factory, rows):
     write_rows(path, [("participant", "x"), *rows])
     table = read_table(path, ["participant", "x"])
     assert list(zip(table.text("participant"), table.numbers("x"), strict=True)) == rows
+
+
+def test_a_sheet_to_fill_in_can_hold_text_pasted_from_word():
+    book = blanks.sheet([("item", "text", "note"), ("1", "Line\vbreak", "")], "xlsx", "Wording", (9, 9, 9))
+    assert list(read_table(book).text("text")) == ["Line break"]
