@@ -62,7 +62,7 @@ def _check_items(instrument: Instrument, items: Sequence[int]) -> None:
 
 
 class Questionnaire(FormStep[QuestionnaireSettings]):
-    """A built-in instrument, or one of the researcher's own."""
+    """A built-in instrument, or one of your own."""
 
     kind = "questionnaire"
     label = "Questionnaire"

@@ -134,7 +134,8 @@ def _describe(model: Any, path: KeyPath, problem: ErrorDetails, homes: Mapping[s
         sentence = f"{key} is not a setting. {suggestion(str(path[-1]), getattr(model, 'model_fields', ()))}"
         return Mistake(path, sentence, sentence)
     if kind in IN_PLAIN_WORDS:
-        advice = IN_PLAIN_WORDS[kind].format_map(problem.get("ctx", {})) + "."
+        limits = {name: str(value).removesuffix(".0") for name, value in problem.get("ctx", {}).items()}
+        advice = IN_PLAIN_WORDS[kind].format_map(limits) + "."
     elif wrong := WRONG_KIND.fullmatch(kind):
         advice = f"It must be {KINDS[wrong[1]]}."
     else:

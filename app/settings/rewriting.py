@@ -5,7 +5,7 @@ from typing import Any
 
 from app.errors import WaryError
 from app.settings.statements import KeyPath, Statement, split_assignment, statements
-from app.settings.values import is_tables, notes_in, origins, rewritten, same, written, written_key
+from app.settings.values import Inline, is_tables, notes_in, origins, rewritten, same, written, written_key
 from app.steps import Json
 
 
@@ -92,11 +92,12 @@ class _File:
         parent = path[:-1]
         under = [s for s in self._within(parent) if s.kind != "notes"]
         beside = [s for s in under if s.kind == "assignment" and len(s.table) <= len(parent)]
-        is_dotted = any(s.table != parent for s in beside)
+        is_inline = isinstance(value[0] if is_tables(value) else value, Inline)
+        takes_header = not is_inline and all(s.table == parent for s in beside)  # not among dotted keys
         header = [s for s in under if s.kind == "header" and s.path == parent]
-        if isinstance(value, dict) and not is_dotted:
+        if isinstance(value, dict) and takes_header:
             self._add_section(parent, _new_table(path, value))
-        elif is_tables(value) and not is_dotted:
+        elif is_tables(value) and takes_header:
             tables = (_new_table((*path, place), values) for place, values in enumerate(value))
             self._add_section(parent, [line for table in tables for line in table])
         elif beside or header or not parent:

@@ -12,6 +12,10 @@ from app.settings.statements import tokens
 LINE_LENGTH = 100
 
 
+class Inline(dict[str, Any]):
+    """A table that is written on its key's line, in curly brackets."""
+
+
 def same(one: Any, other: Any) -> bool:
     """As `==`, except that true is not 1."""
     if isinstance(one, dict) and isinstance(other, dict):

@@ -101,5 +101,7 @@ for (const panel of document.querySelectorAll("details")) {
   panel.addEventListener("toggle", () => showReplay(panel));
   showReplay(panel);
 }
+// Otherwise Back and Reload would offer to send the refused form again, or show the browser's error page.
+if (document.querySelector("[data-answers-form]")) history.replaceState(null, "", location.href);
 showLocalTimes(document);
 stayCurrent();

@@ -123,7 +123,7 @@ def fields_of(
         if inherited is None and made.widget in ("switch", "menu", "boxes"):
             made = replace(made, default=usual)
         elif usual not in (None, "", [], {}):
-            made = replace(made, unset=made.options.get(_text(usual)) or in_words(usual))
+            made = replace(made, unset=made.options.get(_text(usual)) or in_words(usual, setting))
         if source := schema.get("suggestions"):
             made = replace(made, options=SOURCES[source](values, table))
         elif options is not None:  # a value that is no longer on offer is shown, not dropped

@@ -78,7 +78,7 @@ def by_place(notes: Iterable[Note], values: Json) -> list[tuple[str, str, str]]:
         places.setdefault((place, "" if place else note.text), []).append(note)
     found = []
     for (place, _), same in places.items():
-        sentences = [part for note in same for part in re.split(r"(?<=[^.]{3}\.) (?=[A-Z“])", note.text)]
+        sentences = [part for note in same for part in re.split(r"(?<=[^.]{3}\.) (?=[A-Z“])", note.alone)]
         once = reversed(dict.fromkeys(reversed(sentences)))
         found.append((place, editor_of(same[0]), " ".join(once)))
     return found

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
+from posixpath import normpath
 
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
@@ -39,23 +40,31 @@ def step_to_add(step: Json) -> Contents:
     return arranging.with_step(step, structure.undotted(request.args["to"])) if "to" in request.args else {}
 
 
+def _used(values: Json, pages: list[str]) -> set[str]:
+    """The files that a visit, step or condition names, and the media of the pages among them."""
+    tables = list(structure.steps_within(values, ()))
+    for _, scope in structure.scopes(values):
+        tables += [changes for steps in scope.get("conditions", {}).values() for changes in steps.values()]
+    used = {*NEEDED, SUPPORT_FILE}
+    used |= {
+        f"{page}-{visit.name}.md" for visit in structure.visits(values) for page in arranging.VISIT_PAGES
+    }
+    used |= {normpath(str(table.get(key))) for table in tables for key in ("file", "schedule")}
+    used |= {f"{custom.FOLDER}/{table.get('instrument')}.toml" for table in tables}
+    texts = [(draft.read(page) or b"").decode(errors="replace") for page in pages if page in used]
+    return used | {normpath(name) for text in texts for name, _ in markup.references(text)}
+
+
 @blueprint.get("/materials")
 def show() -> str:
-    steps, own_pages = list(structure.steps_within(structure.values_of(), ())), options.own_pages()
-    pages = list(dict.fromkeys([*NEEDED, SUPPORT_FILE, *draft.names("*.md"), *own_pages]))
-    texts = ((draft.read(page) or b"").decode(errors="replace") for page in pages)
-    used = {name for text in texts for name, _ in markup.references(text)}
-    used |= {str(step.get(key)) for step in steps for key in ("file", "schedule")} | set(pages) - set(
-        own_pages
-    )
-    used |= {f"{custom.FOLDER}/{step.get('instrument')}.toml" for step in steps}
+    pages = list(dict.fromkeys([*NEEDED, SUPPORT_FILE, *draft.names("*.md"), *options.own_pages()]))
     return render_template(
         "console/building/materials.html",
         pages=pages,
         questionnaires={name: f"{custom.FOLDER}/{name}.toml" for name in options.own_questionnaires()},
         media={name: path.stat().st_size for name in media_names() if (path := draft.path_of(name))},
         schedules=options.schedules(),
-        used=used,
+        used=_used(structure.values_of(), pages),
         needed=NEEDED,
         medium_of=markup.medium,
         suffixes=list(MEDIA_TYPES),

@@ -5,29 +5,15 @@ from pathlib import PurePosixPath
 
 from app.languages.catalogue import SHIPPED
 from app.languages.language import Language
-from app.management.building import draft, structure, summaries, uploads
+from app.management.building import draft, structure, uploads
+from app.management.building.catalogue import LABELS
 from app.questionnaires.custom import FOLDER
 from app.questionnaires.instruments import INSTRUMENTS
-from app.recruiting.platforms import RECRUITERS
 from app.settings.statements import KeyPath
 from app.steps import Json
-from app.study.recruitment import CLOSED_RECRUITER
 
 Options = dict[str, str]  # labels by value
 
-ACTIONS = {
-    "screen_out": "Screen them out",
-    "flag": "Flag them",
-    "support": "Show the support page",
-    "alert": "Alert me",
-}
-ANSWERS = {
-    "likert": "Scale, scored",
-    "choice": "Choice, not scored",
-    "slider": "Slider",
-    "number": "Number",
-    "text": "Free text",
-}
 FRAMING_PAGES = ("consent", "debrief", "support")
 SCHEDULES_FOLDER = "schedules"
 
@@ -50,10 +36,6 @@ def languages() -> Options:
     return {code: Language(code=code).name for code in ("en", *SHIPPED)}
 
 
-def recruiters() -> Options:
-    return {name: one.label for name, one in RECRUITERS.items() if name != CLOSED_RECRUITER}
-
-
 def _plain(names: Iterable[object]) -> Options:
     return {str(name): str(name) for name in names}
 
@@ -64,8 +46,6 @@ def _earlier_visits(values: Json, table: KeyPath) -> Options:
 
 
 SOURCES: dict[str, Callable[[Json, KeyPath], Options]] = {
-    "actions": lambda *_: ACTIONS,
-    "answers": lambda *_: ANSWERS,
     "blocks": lambda values, table: _plain(map(structure.block_name, structure.steps_within(values, table))),
     "conditions": lambda values, _: _plain(structure.condition_names(values)),
     "groups": lambda values, _: _plain(structure.listed(values.get("groups"))),
@@ -75,9 +55,7 @@ SOURCES: dict[str, Callable[[Json, KeyPath], Options]] = {
     ),
     "languages": lambda *_: languages(),
     "pages": lambda *_: _plain(own_pages()),
-    "recruiters": lambda *_: recruiters(),
     "schedules": lambda *_: _plain(schedules()),
-    "summaries": lambda *_: summaries.KINDS,
     "tasks": lambda *_: _plain(uploads.uploaded_tasks()),
     "visits": _earlier_visits,
 }
@@ -86,6 +64,6 @@ SOURCES: dict[str, Callable[[Json, KeyPath], Options]] = {
 def options_of(schema: Json, values: Json, table: KeyPath) -> Options | None:
     """None where anything may be typed."""
     if source := schema.get("options"):
-        return SOURCES[source](values, table)
+        return LABELS[source] if source in LABELS else SOURCES[source](values, table)
     fixed = schema.get("items", schema).get("enum")
     return fixed and _plain(fixed)

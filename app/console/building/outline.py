@@ -3,12 +3,12 @@
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from app.console.building import options, saving
+from app.console.building import saving
 from app.console.building.entries import GONE
 from app.console.building.fields import fields_of
 from app.errors import WaryError
 from app.management.building import arranging, differences, draft, starts, structure
-from app.management.building.catalogue import settings_of
+from app.management.building.catalogue import ACTIONS, settings_of
 from app.management.building.checking import judge
 from app.management.building.structure import at, undotted
 from app.settings.rewriting import rewrite
@@ -33,7 +33,7 @@ def show() -> ResponseReturnValue:
         fields={one.name: one for one in fields_of(settings_of(Details), values, ())},
         structure=structure,
         differences=differences,
-        options=options,
+        actions=ACTIONS,
     )
 
 

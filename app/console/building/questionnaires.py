@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from flask import Blueprint, render_template, request, url_for
@@ -11,11 +12,11 @@ from pydantic import ValidationError
 from app.console.building.editor import Check, Editor, Section
 from app.console.building.fields import fields_of, stray_fields
 from app.console.building.materials import step_to_add
-from app.console.building.options import ANSWERS
 from app.languages import speaking
 from app.management.building import arranging, structure
-from app.management.building.catalogue import settings_of
+from app.management.building.catalogue import ANSWERS, settings_of
 from app.management.building.checking import Verdict
+from app.management.building.places import Note
 from app.questionnaires import custom
 from app.questionnaires.custom import KEYS_BY_TYPE, Definition, Question
 from app.questionnaires.form import MAX_TEXT, Item
@@ -80,6 +81,11 @@ class QuestionnaireEditor(Editor):
         """The second finds a question's mistakes again, as the same notes."""
         yield from ((path, Question, item) for path, item in structure.entries(values, (), "items"))
         yield (), Definition, values
+
+    def mistakes(self, values: Json) -> Iterable[Note]:
+        for note in super().mistakes(values):
+            is_empty = note.key == ("items",) and "items" not in values
+            yield replace(note, text="Add at least one question.") if is_empty else note
 
     def finished(self, base: Json, values: Json) -> Contents:
         return step_to_add({"kind": "questionnaire", "instrument": self.name})

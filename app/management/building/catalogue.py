@@ -7,13 +7,35 @@ from pydantic import BaseModel
 
 from app.management.building import structure, summaries
 from app.questionnaires.custom import Definition, Question
+from app.recruiting.platforms import RECRUITERS
 from app.settings.statements import KeyPath
 from app.steps import Json, Schema
 from app.study.loading import STUDY_FILE
+from app.study.recruitment import CLOSED_RECRUITER
 from app.study.schema import Details, Rule, StepEntry, VisitEntry
 from app.tasks.own.manifest import MODELS_FOLDER
 
 STRUCTURE = ("steps", "conditions", "rules", "visits")  # edited as lists, not as settings
+ACTIONS = {
+    "screen_out": "Screen them out",
+    "flag": "Flag them",
+    "support": "Show the support page",
+    "alert": "Alert me",
+}
+ANSWERS = {
+    "likert": "Scale, scored",
+    "choice": "Choice, not scored",
+    "slider": "Slider",
+    "number": "Number",
+    "text": "Free text",
+}
+# The choices that are the same in every study, by the name that a schema's "options" gives.
+LABELS = {
+    "actions": ACTIONS,
+    "answers": ANSWERS,
+    "recruiters": {name: one.label for name, one in RECRUITERS.items() if name != CLOSED_RECRUITER},
+    "summaries": summaries.KINDS,
+}
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from app.errors import WaryError
 from app.management.building import structure
-from app.management.building.catalogue import Setting, Settings, settings_at
+from app.management.building.catalogue import LABELS, Setting, Settings, settings_at
 from app.management.building.structure import at
 from app.questionnaires.custom import FOLDER
 from app.settings.statements import KeyPath
@@ -21,6 +21,7 @@ from app.tasks.own.manifest import MODELS_FOLDER
 from app.tasks.own.summaries import summaries_in
 
 NOUNS = {"steps": "step", "rules": "rule", "visits": "visit", "items": "question"}
+NOT_SET = "not set"
 CONTEXT_WORDS = 12
 LONGEST_COMPARED = 20_000  # words
 Piece = tuple[Literal["same", "removed", "added"], str]
@@ -61,17 +62,18 @@ def in_words(value: Any, setting: Setting | None = None) -> str:
     if value is None and setting and (default := setting.schema.get("default")) not in (None, "", [], {}):
         return f"{in_words(default, setting)} (the default)"
     if isinstance(value, list) and value:
-        entries = list(map(in_words, value))
+        entries = [in_words(entry, setting) for entry in value]
         return ("; " if any("," in entry for entry in entries) else ", ").join(entries)
     if isinstance(value, dict) and value:
         return ", ".join(f"{name} {in_words(inner)}" for name, inner in value.items())
     if isinstance(value, bool):
         return "yes" if value else "no"
     if value in (None, "", [], {}):
-        return "not set"
+        return NOT_SET
     if setting and setting.schema.get("format") == "money" and isinstance(value, int | float):
         return f"{value:.2f}"
-    return value if isinstance(value, str) else written(value)
+    labels = LABELS.get(setting.schema.get("options", ""), {}) if setting else {}
+    return labels.get(value, value) if isinstance(value, str) else written(value)
 
 
 def summary(file: str, values: Json, path: KeyPath, besides: str = "") -> list[str]:
@@ -149,8 +151,12 @@ class _Comparison:
             label = setting.label if setting else f"{parent.label if parent else ''} {key[-1]}".strip()
             usual = setting.schema.get("default") if setting and not is_inherited else None
             if not same(*(usual if one is None else one for one in sides)):
-                said = (in_words(one, None if one is None and is_inherited else setting) for one in sides)
-                yield Difference("changed", label, place_of(self.new, path), *said)
+                was, now = (in_words(one, None if one is None and is_inherited else setting) for one in sides)
+                place = place_of(self.new, path)
+                if was == NOT_SET:
+                    yield Difference("added", label, place, after=now)
+                else:
+                    yield Difference("changed", label, place, was, now)
 
     def _list(self, old: list[Json], new: list[Json], path: KeyPath) -> Iterator[Difference]:
         key, found = str(path[-1]), origins(old, new)

@@ -1,7 +1,7 @@
 """Where in a study's files each of Wary's messages belongs, so that it can stand beside its field."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from app.management.building import draft, structure
 from app.management.building.catalogue import Settings, settings_at
@@ -51,6 +51,15 @@ class Note:
     file: str = ""
     table: KeyPath = ()
     key: KeyPath = ()
+    subject: str = field(default="", compare=False)  # the field's label, where the text leaves it unsaid
+
+    @property
+    def alone(self) -> str:
+        """The text, for where it does not stand beside its field."""
+        if not self.subject or "“" in self.text:
+            return self.text
+        rest = self.text.removeprefix("It")
+        return f"“{self.subject}”{rest if rest.startswith(' ') else f': {self.text}'}"
 
 
 def notes_on(lines: list[str], values: Json) -> list[Note]:
@@ -130,6 +139,7 @@ def in_words(note: Note, values: Json) -> Note:
         return replace(note, text=text, key=key)
     if (found := re.fullmatch(r"([\w.]+?)(?:\.\d+)?(?: = .*?)?: (.*)", text)) and found[1] in keys:
         key, text = keys[found[1]], found[2]
+        note = replace(note, subject=settings[key].label)
     words = re.findall(r"[a-z]\w*(?:\.\w+)?", _QUOTED.sub("", text))
     mentioned = [keys[word] for n, word in enumerate(words) if word in keys and (not n or not word.isalpha())]
     mentioned += [keys[word] for word in _KEY_IN_QUOTES.findall(text) if word in keys]

@@ -7,7 +7,7 @@ from typing import Any
 
 from app.errors import WaryError
 from app.settings.files import parse_toml
-from app.settings.values import written
+from app.settings.values import Inline, written
 from app.steps import Json
 from app.tasks.own.selection import AT_LEAST, AT_MOST, IS, LIMITS, LONE_SPACE, NOT, Condition
 
@@ -40,7 +40,7 @@ def rows_in(text: str) -> Json:
                 f"The column {column} is compared twice in the same way. Join its values with or"
             )
         found[column][test] = value
-    return {column: tests[IS] if tests.keys() == {IS} else tests for column, tests in found.items()}
+    return Inline({column: tests[IS] if tests.keys() == {IS} else tests for column, tests in found.items()})
 
 
 def rows_text(rows: Json) -> str:
@@ -79,7 +79,7 @@ def _clause(tokens: list[str]) -> tuple[str, str, Any]:
     )
     start, end, test = next(verbs, (0, len(tokens), IS))
     values = [_value(words, is_limit=test in LIMITS) for words in _split(tokens[end:], "or", ",")]
-    if not values or None in values or (column := _name(tokens[:start])) is None:
+    if not values or None in values or not (column := _name(tokens[:start])):
         raise ValueError(HOW)
     if test in LIMITS and (values[1:] or type(values[0]) not in (int, float)):
         raise ValueError(f"{column} {Condition(column, test, ()).verb} takes one number")
@@ -93,7 +93,9 @@ def _name(tokens: list[str]) -> str | None:
     text = " ".join(tokens)
     if all(WORD.fullmatch(token) and token.casefold() not in VERBS for token in tokens):
         return text
-    if len(tokens) == 1 and re.fullmatch("“.*”", text):
+    if tokens[1:]:
+        return None
+    if re.fullmatch("“.*”", text):
         return text[1:-1]
     try:
         return parse_toml(f"text = {text}", "")["text"]

@@ -12,11 +12,13 @@ from app.export.own_tasks import OwnTable
 from app.management.building.rows import EVERY_ROW, rows_in, rows_text
 from app.steps import Column, Json, Schema
 from app.tasks.own import OwnTask
+from app.tasks.own.columns import COLUMNS
 from app.tasks.own.summaries import LONGEST_LABEL, LONGEST_TITLE, SummaryName
 
 KINDS = {"mean": "Mean", "median": "Median", "rate": "Share of trials"}
 KINDS_BY_KEY = {"column": ("mean", "median"), "rate": ("rate",)}
 AS_IN_THE_FILE = ("label", "exclude_below", "exclude_above")
+OF_NO_USE = [column for column in COLUMNS if column.name in ("attempt", "counted")]  # one attempt is scored
 RUNS_SEARCHED = 500
 
 
@@ -32,7 +34,7 @@ RowsText = Annotated[NamesColumns, AfterValidator(_readable)]
 class Whole(Schema):
     title: str = Field("", max_length=LONGEST_TITLE, title="The task's name in the report")
     rows: RowsText = Field(title="Rows that are trials")
-    """Such as: phase is test. That leaves out instructions and practice. If every row is, write all."""
+    """Such as: phase is test. Leave out instructions and practice. If there are none, write: all."""
 
 
 class Entry(Schema):
@@ -79,7 +81,7 @@ def as_form(values: Json) -> Json:
 
 def _as_entry(name: str, summary: Json) -> Json:
     kind = next(kind for kind in KINDS if kind in summary)
-    chosen = {key: summary[key] for key in ("rate", "where") if key in summary}
+    chosen: Json = {key: summary[key] for key in ("rate", "where") if key in summary}
     chosen |= dict(zip(("first", "second"), summary.get("contrast", ()), strict=False))
     entry = {"name": name, "kind": kind} | ({} if kind == "rate" else {"column": summary[kind]})
     entry |= {key: rows_text(rows) for key, rows in chosen.items()}
@@ -117,5 +119,5 @@ def saved_columns(task: str) -> list[Column]:
             if plan.settings.get("task") == task and isinstance(step := step_of(run, index), OwnTask):
                 entries = entries_of(db.session.connection(), run, index).get(index, [])
                 (table := OwnTable(io.BytesIO(), free_text=False)).add(("", "", ""), step, entries)
-                return table.columns()
+                return [column for column in table.columns() if column not in OF_NO_USE]
     return []

@@ -80,11 +80,13 @@ class GameSettings(Schema):
     def _suits_the_design(self) -> Self:
         if self.design == "published":
             if self.form not in (None, 1):
-                raise ValueError("only the short design has forms. To vary this one, set schedule_seed")
+                raise ValueError("`form` is only for the short design. To vary this one, set `schedule_seed`")
         elif self.schedule is not None or self.schedule_seed:
-            raise ValueError("the short design has its own belts. Set form, not schedule or schedule_seed")
+            raise ValueError(
+                "the short design has its own belts. Set `form`, not `schedule` or `schedule_seed`"
+            )
         elif (self.trials or 0) > SHORT_TRIALS:
-            raise ValueError(f"the short design has {SHORT_TRIALS} trials. Lower trials or leave it out")
+            raise ValueError(f"the short design has {SHORT_TRIALS} trials. Lower `trials` or leave it out")
         return self
 
 

@@ -11,7 +11,7 @@ Sentence = Annotated[str, StringConstraints(strip_whitespace=True, max_length=10
 
 
 class OwnSettings(Schema):
-    task: TaskName = Field(json_schema_extra={"options": "tasks"})
+    task: TaskName = Field(json_schema_extra={"options": "tasks", "help": "One from the Own tasks page."})
     """The name of its folder under tasks/."""
     title: Sentence = ""
     """The heading that participants see."""

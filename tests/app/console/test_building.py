@@ -139,7 +139,7 @@ def test_mistakes_stand_beside_their_fields_and_keep_the_draft_from_being_publis
         assert all(words in marks[name][0] for name, words in expected.items()), marks
     saved = lab.open("/pay").send({"pay.reward": "lots", "quota": "9"})
     assert (saved.fields["pay.reward"], list(saved.marks)) == (["lots"], ["pay.reward"])
-    assert 'href="/console/build/pay#pay.reward"' in lab.publish().text
+    assert 'pay#pay.reward">Recruiting and pay</a>: “Fixed payment” must be a number' in lab.publish().text
     assert lab.file.read_text() == STUDY
 
 
@@ -329,3 +329,18 @@ def test_a_schedule_is_checked_as_it_is_uploaded_and_then_offered_to_the_game(la
     form.send({"steps.3.schedule": "schedules/Our-belts.json"})
     lab.publish()
     assert lab.in_force().all_plans[-1].materials["top"] == [2, None, 2]
+
+
+def test_a_file_that_nothing_uses_says_so_and_can_be_removed(make_study):
+    files = {"media/a.png": "a", "media/b.png": "b", "consent-gone.md": "![](media/a.png)", "one.md": "One"}
+    files["other.md"] = "![](./media/b.png)"
+    conditions = {"x": {"one": {"file": "other.md"}}, "y": {}}
+    lab = Lab(make_study([{"kind": "page", "file": "one.md"}], files=files, conditions=conditions))
+    rows = [row for row in lab.open("/materials").text.split("<li") if "Not in use" in row]
+    assert [name for name in files if any(f'"{name}"' in row for row in rows)] == [
+        "media/a.png",
+        "consent-gone.md",
+    ]
+    lab.researcher.post("build/materials", remove="media/a.png")
+    lab.publish()
+    assert [path.name for path in lab.folder.glob("media/*")] == ["b.png"]

@@ -35,7 +35,7 @@ def test_a_choice_of_rows_is_read_as_it_was_meant(text, rows):
     [
         *("rt > 150", "rt is above 150", "rt is > 150", "rt is at least fast", "rt is at most 1,500"),
         *("block is 1,2", "cue is a or cue is b", "cue is a and cue is b", "cue is a and b", "cue", "cue is"),
-        *('key is " "', 'cue is "open', "and", "is 1"),
+        *('key is " "', 'cue is "open', "and", "is 1", 'cue is {a="b"}'),
     ],
 )
 def test_a_choice_of_rows_that_could_be_misread_is_refused(text):
@@ -90,7 +90,8 @@ def test_summaries_are_checked_against_a_pilot_and_reach_the_folder_when_publish
     assert "The mean of rt" in lab.open("/changes").text
     lab.publish()
     wins = {"rate": {"points": {"at_least": 1}}, "contrast": [{"rt": 300}, {"rt": {"not": 300}}]}
-    assert tomllib.loads((lab.folder / "models/mine.toml").read_text()) == {
+    assert "\ncontrast = [{ rt = 300 }, { rt" in (text := (lab.folder / "models/mine.toml").read_text())
+    assert tomllib.loads(text) == {
         "rows": {},
         "summaries": {"speed": {"mean": "rt"}, "wins": wins | {"exclude_below": -0.5}},
     }

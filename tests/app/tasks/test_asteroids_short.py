@@ -55,10 +55,10 @@ def test_the_instructions_tell_the_short_rules():
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"form": 2}, "only the short design has forms"),
+        ({"form": 2}, "is only for the short design"),
         ({"design": "short", "form": 5}, "less than or equal to 4"),
-        ({"design": "short", "schedule_seed": 2}, "Set form"),
-        ({"design": "short", "schedule": "belts.json"}, "Set form"),
+        ({"design": "short", "schedule_seed": 2}, "Set `form`"),
+        ({"design": "short", "schedule": "belts.json"}, "Set `form`"),
         ({"design": "short", "trials": 269}, "has 180 trials"),
     ],
 )
