@@ -1,18 +1,22 @@
+import gc
 import itertools
 import os
 import shutil
 import time
 import uuid
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import settings
 
+from app.cli import OBJECTS_BETWEEN_COLLECTIONS
 from tests.services import missing
 
 os.environ.pop("DATABASE_URL", None)  # never a real study's
 os.environ.pop("WARY_PROLIFIC_TOKEN", None)  # and never a real account
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def pytest_collection_modifyitems(items):
@@ -20,20 +24,44 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: "walk_through" not in item.name)
 
 
-@pytest.fixture
-def postgres(monkeypatch):
-    """Point DATABASE_URL at a new database on the server that WARY_TEST_POSTGRES names."""
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would search every library again
+
+
+@contextmanager
+def postgres_database(template):
     import psycopg
 
-    server = os.environ.get("WARY_TEST_POSTGRES")
-    if not server:
-        missing("WARY_TEST_POSTGRES is not set")
+    server = os.environ.get("WARY_TEST_POSTGRES") or missing("WARY_TEST_POSTGRES is not set")
     name = f"wary_{uuid.uuid4().hex}"
     with psycopg.connect(f"{server}/postgres", autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE template0")
-        monkeypatch.setenv("DATABASE_URL", f"{server}/{name}")
-        yield f"{server}/{name}"
+        admin.execute(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE {template}")
+        yield name, f"{server}/{name}"
         admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(scope="session")
+def migrated_postgres():
+    """The name of a database with empty tables, which is quicker to copy than to make."""
+    from sqlalchemy import NullPool, create_engine, make_url
+
+    from app.db.migrations import migrate
+
+    with postgres_database("template0") as (name, url):
+        migrate(create_engine(make_url(url).set(drivername="postgresql+psycopg"), poolclass=NullPool))
+        yield name
+
+
+@pytest.fixture
+def postgres(request, monkeypatch, migrated_postgres):
+    """Point DATABASE_URL at a new database on the server that WARY_TEST_POSTGRES names.
+
+    It has no tables, unless the test also uses `make_study`.
+    """
+    template = migrated_postgres if "make_study" in request.fixturenames else "template0"
+    with postgres_database(template) as (_, url):
+        monkeypatch.setenv("DATABASE_URL", url)
+        yield url
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

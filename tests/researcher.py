@@ -6,9 +6,12 @@ import re
 import subprocess
 import sys
 import time
+from functools import partial
+from unittest import mock
 
 from click.testing import CliRunner
 from sqlalchemy import update
+from werkzeug.security import generate_password_hash
 
 from app.cli import main
 from app.db.tables import Run, db
@@ -17,6 +20,7 @@ from app.simulation.playing import in_process_client
 from tests.studies import finish, join, prolific
 
 PASSWORD = "three quiet balloons"
+QUICK_HASH = partial(generate_password_hash, method="scrypt:1024:8:1")
 PAID_STEPS = [{"kind": "demographics"}, {"kind": "bart", "balloons": 4, "bonus_per_100_points": 10}]
 
 
@@ -36,9 +40,11 @@ class Researcher:
         return self.client.post(f"console/{path}", data=form | {"csrf_token": token[1]}, files=files)
 
     def set_password(self, password=PASSWORD):
+        """With a cheap hash. The tests of the welcome page, and those in a browser, make the real one."""
         with self.app.app_context():
             link = account.password_link("").removeprefix("console/")
-        self.post(link, password=password, again=password).raise_for_status()
+        with mock.patch.object(account, "generate_password_hash", QUICK_HASH):
+            self.post(link, password=password, again=password).raise_for_status()
         return self
 
     def finished_job(self, shelf):
