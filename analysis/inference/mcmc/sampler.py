@@ -18,6 +18,7 @@ from analysis.inference.mcmc.state import State
 
 # Sweeps from one use of each of the rarer moves to the next
 PERIODS = {"independence": 8, "gibbs": 4, "mode_jumping": 2, "resampling": 2}
+FEW = 2  # Times rarer, if only some people are resampled: the group then gains nothing by it.
 
 
 class Focus(NamedTuple):
@@ -63,7 +64,9 @@ class Sampler:
             self.state = self.state.with_part(self._jumpers, part)
         if self._due("gibbs"):
             self.state = gibbs.step(self.rng, self.state)
-        if self._due("resampling") and self.focus:
+        if self.focus and self._due(
+            "resampling", 1 if len(self.focus.people) == self.likelihood.count else FEW
+        ):
             people, likelihood, proposals = self.focus
             part = importance_resampling.step(self.rng, self.state.of(people), likelihood, proposals)
             self.state = self.state.with_part(people, part)
@@ -79,5 +82,5 @@ class Sampler:
         )
         return acceptance
 
-    def _due(self, move: str) -> bool:
-        return move in PERIODS and self.sweeps % PERIODS[move] == 0
+    def _due(self, move: str, rarity: int = 1) -> bool:
+        return move in PERIODS and self.sweeps % (rarity * PERIODS[move]) == 0

@@ -77,6 +77,18 @@ def test_a_peak_that_the_data_rule_out_holds_no_chain():
     assert result.diagnostics.searches < 4
 
 
+def test_a_persons_low_broad_peak_gets_its_true_weight():
+    def split(values, data):
+        tall, broad = (
+            -(((values["x"] - at) / sd) ** 2) / 2 - np.log(sd) for at, sd in ((1, 0.03), (-1, 0.1))
+        )
+        return data["y"] * jnp.logaddexp(tall, broad)
+
+    model = Model("split", [Parameter("x", "").held()], split)
+    drawn = fit(model, people_of([[1]] + [[0]] * 7)).sample.personal[:, :, 0, 0]
+    assert (drawn < 0).mean() == pytest.approx(0.5, abs=0.08)
+
+
 SPIKE = np.array([2.7, -1, 1])
 
 
