@@ -16,9 +16,11 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 
 # The next two settings are read when JAX first computes. If it already has, fits are slower but as correct.
 # Compile a loop over trials as one kernel, instead of dispatching each operation in it: twice as fast.
+# The lower level of optimisation compiles in two thirds of the time, and its kernels are as quick.
 if "xla_backend_extra_options" not in (_flags := os.environ.get("XLA_FLAGS", "")):
     os.environ["XLA_FLAGS"] = (
-        f"{_flags} --xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=100000000".strip()
+        "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=100000000 "
+        f"--xla_backend_optimization_level=1 {_flags}"
     )
 # Compute on the calling thread, so that several threads use several cores.
 jax.config.update("jax_cpu_enable_async_dispatch", False)

@@ -80,7 +80,7 @@ def with_odd_people(positions, share=0.3, seed=0):
     return np.vstack([*odd, positions[len(odd) :]])
 
 
-def default_case(name, count=None):
+def default_case(name, count=None, model=None):
     """A task's default model and people: a real file, a kind of asteroid player, or TASK[:DESIGN]."""
     if name in REAL_FILES:
         path, task, visit, options = REAL_FILES[name]
@@ -92,7 +92,8 @@ def default_case(name, count=None):
         (task, _, design), options = name.partition(":"), {}
         frame = recovery.simulate(task, count, design=design or None, seed=1)[0]
     trials = load_trials(frame, task, **options)
-    return trials.model(), dict(list(trials.people(trials.model()).items())[:count])
+    chosen = trials.model(model)
+    return chosen, dict(list(trials.people(chosen).items())[:count])
 
 
 def timed_fit(model, people, **options):

@@ -1,6 +1,6 @@
 """How far people's estimates move with the seed, on the real files.
 
-python -m tests.benchmarks.inference_seeds [FILE [SEEDS]]     (FILE is a name in `REAL_FILES`)
+python -m tests.benchmarks.inference_seeds [FILE [SEEDS [MODEL]]]     (FILE is a name in `REAL_FILES`)
 """
 
 import sys
@@ -10,7 +10,7 @@ import numpy as np
 from tests.benchmarks.inference_data import REAL_FILES, default_case, describe, timed_fit
 
 for name in sys.argv[1:2] or REAL_FILES:
-    (model, people), tables = default_case(name), []
+    (model, people), tables = default_case(name, None, *sys.argv[3:]), []
     for seed in range(int(sys.argv[2]) if sys.argv[2:] else 5):
         found, seconds = timed_fit(model, people, seed=seed)
         measures = list(found.diagnostics.reliability)

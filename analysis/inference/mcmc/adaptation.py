@@ -11,6 +11,7 @@ from analysis.inference.convergence import bulk_ess, evenly_spaced
 from analysis.inference.likelihood import CHAINS, LANES, Target
 from analysis.inference.mcmc import group_hmc
 from analysis.inference.mcmc.bfgs import share_out
+from analysis.inference.mcmc.hidden_peaks import find_peaks
 from analysis.inference.mcmc.importance_resampling import Proposals
 from analysis.inference.mcmc.population_monte_carlo import TRIES, cover
 from analysis.inference.mcmc.sampler import Focus, Sampler
@@ -49,7 +50,7 @@ class AdaptiveSampler(Sampler):
         self._start, self._information = start, guide.information * np.outer(stretch, stretch)
         state = State.at(likelihood, Frame(guide.population, guide.sites, start.group), start.values)
         tuning = group_hmc.Tuning(axes, group_hmc.scale_for(self._information), 0.2, NonCentred())
-        super().__init__(rng, likelihood, state, np.full(likelihood.count, 0.5), tuning, start.modes)
+        super().__init__(rng, likelihood, state, np.full(likelihood.count, 0.5), tuning)
         self._tuned = start.tuned
 
     @property
@@ -86,16 +87,18 @@ class AdaptiveSampler(Sampler):
         frame, later = self.state.frame, slice(trace.group.shape[1] // 5, None)
         groups, personal = trace.group[:, later], trace.personal[:, later]
         rate = _own_ess(frame, groups, personal) / (0.8 * trace.sweeps)
-        needy = (self.person_steps < ROUGH) | (rate < SLOW)
+        typical = Frame(frame.population, frame.sites, frame.population.typical(np.concatenate(groups)))
+        draws = np.concatenate(personal[:, evenly_spaced(personal.shape[1], TRIES // CHAINS)])
+        peaks = find_peaks(self.rng, self.likelihood, typical, draws, self._start.values)
+        needy = (self.person_steps < ROUGH) | (rate < SLOW) | peaks.hidden
         if self.focus:
             needy[self.focus.people] = True
         many = MANY_IF_LARGE if personal.shape[2] > LARGE else MANY
         people = np.flatnonzero(needy | (needy.mean() >= many))
         if not len(people):
             return Tuned(self.person_steps, people, None, np.empty(0), None)
-        typical = Frame(frame.population, frame.sites, frame.population.typical(np.concatenate(groups)))
-        draws = np.concatenate(personal[:, evenly_spaced(personal.shape[1], TRIES // CHAINS)][..., people])
-        found = cover(self.rng, self.likelihood.of(people), typical.of(people), draws)
+        theirs = self.likelihood.of(people), typical.of(people)
+        found = cover(self.rng, *theirs, draws[..., people], peaks.places[people])
         flows = len(people) == len(needy) >= FEWEST_FOR_FLOW
         flow = fit_flow(self.likelihood, typical, found.points) if flows else None
         # Whoever was slow despite their tries needs more than the weights suggest.

@@ -8,7 +8,6 @@ import pandas as pd
 from jax import tree, tree_util
 
 from analysis.inference.mcmc.mixtures import Components
-from analysis.inference.mcmc.mode_jumping import Modes
 from analysis.inference.mcmc.starts import Start, Tuned
 from analysis.inference.mcmc.transport import AffineFlow
 from analysis.inference.model import Model
@@ -28,7 +27,6 @@ class Checkpoint(NamedTuple):
     values: np.ndarray
     sites: Sites
     shared_information: np.ndarray  # From each person
-    modes: Modes
     searches: int
     tuned: Tuned | None
 
@@ -42,7 +40,6 @@ class Checkpoint(NamedTuple):
             sample.personal[:, -1].astype(float),
             guide.sites,
             guide.shared_information / len(participants),
-            learned.modes,
             learned.searches,
             learned.tuned,
         )
@@ -59,7 +56,6 @@ class Checkpoint(NamedTuple):
             np.array(ends),
             self.values[..., people],
             Approximation(population, self.sites.of(people), middle, self.shared_information * len(people)),
-            self.modes.of(people),
             int(self.searches),
             self.tuned and self.tuned.of(people),
         )
@@ -85,9 +81,8 @@ class Checkpoint(NamedTuple):
 
 _PARTS: dict[str, Any] = {
     "groups": Group,
-    "modes": Modes,
+    "sites": Sites,
     "tuned": Tuned,
     "mixtures": Components,
     "flow": AffineFlow,
 }
-_PARTS |= dict.fromkeys(("sites", "bulk", "peak"), Sites)

@@ -13,7 +13,7 @@ from analysis.inference.mcmc.mixtures import Components, Mixture, fit_components
 from analysis.inference.mcmc.scouts import with_scouts
 from analysis.inference.whitening import Frame
 
-TRIES, ROUNDS = 1024, 2
+TRIES = 1024
 FEWEST_POINTS = 60  # No try gets more than one part in so many, or a mixture would shrink to one lucky try.
 PEOPLE_AT_ONCE = 128
 
@@ -26,16 +26,23 @@ class Cover(NamedTuple):
     points: np.ndarray  # (person, parameter, point), roughly from the posterior
 
 
-def cover(rng: np.random.Generator, likelihood: Target, frame: Frame, draws: np.ndarray) -> Cover:
-    """From chains' `draws` (draw, parameter, person). `frame` has one group, a typical one."""
+def cover(
+    rng: np.random.Generator, likelihood: Target, frame: Frame, draws: np.ndarray, peaks: np.ndarray
+) -> Cover:
+    """From `draws` (draw, parameter, person) and `peaks` (person, parameter, peak), at one typical group."""
     pieces = np.split(np.arange(likelihood.count), range(PEOPLE_AT_ONCE, likelihood.count, PEOPLE_AT_ONCE))
-    found = [_cover(rng, likelihood.of(people), frame.of(people), draws[..., people].T) for people in pieces]
+    found = [
+        _cover(rng, likelihood.of(people), frame.of(people), draws[..., people].T, peaks[people])
+        for people in pieces
+    ]
     components, costs, points = zip(*found, strict=True)
     joined = Components(*map(np.concatenate, zip(*components, strict=True)))
     return Cover(joined, np.concatenate(costs), np.concatenate(points))
 
 
-def _cover(rng: np.random.Generator, likelihood: Target, frame: Frame, draws: np.ndarray) -> Cover:
+def _cover(
+    rng: np.random.Generator, likelihood: Target, frame: Frame, draws: np.ndarray, peaks: np.ndarray
+) -> Cover:
     middle, sd = frame.expected[0].T, np.exp(frame.log_sd[0])
     # A quarter of the points stay the chains' own, since only those show how people vary with the group.
     points = draws[..., rng.permutation(np.arange(TRIES) % draws.shape[-1])].astype("f4")
@@ -49,9 +56,12 @@ def _cover(rng: np.random.Generator, likelihood: Target, frame: Frame, draws: np
         points[..., renewed] = np.take_along_axis(tries, _resampled(rng, weights, renewed.sum())[:, None], -1)
         return (weights**2).mean(axis=1) / weights.mean(axis=1) ** 2
 
-    for _ in range(ROUNDS):
-        renew(fit_components(points, middle, sd))
-    components = with_scouts(rng, likelihood, frame, fit_components(points, middle, sd), points)
+    def widened(tails: bool) -> Components:
+        return with_scouts(rng, likelihood, frame, fit_components(points, middle, sd), points, peaks, tails)
+
+    renew(widened(tails=False))
+    renew(fit_components(points, middle, sd))
+    components = widened(tails=True)
     return Cover(components, renew(components), points)
 
 

@@ -10,14 +10,13 @@ from analysis.inference.mcmc import (
     group_hmc,
     importance_resampling,
     independence,
-    mode_jumping,
     person_hmc,
 )
 from analysis.inference.mcmc.metropolis import Momentum
 from analysis.inference.mcmc.state import State
 
 # Sweeps from one use of each of the rarer moves to the next
-PERIODS = {"independence": 8, "gibbs": 4, "mode_jumping": 2, "resampling": 2}
+PERIODS = {"independence": 8, "gibbs": 4, "resampling": 2}
 FEW = 2  # Times rarer, if only some people are resampled: the group then gains nothing by it.
 
 
@@ -39,15 +38,10 @@ class Sampler:
         state: State,
         person_steps: np.ndarray,
         group_tuning: group_hmc.Tuning,
-        modes: mode_jumping.Modes,
     ) -> None:
         self.rng, self.likelihood, self.state, self.sweeps = rng, likelihood, state, 0
         self.person_steps, self.group_tuning = person_steps, group_tuning
         self._of_group, self._of_people = (Momentum.drawn(rng, part.shape) for part in self.position)
-        self._jumpers = np.flatnonzero(modes.distinct)
-        self._jumps = (
-            (likelihood.of(self._jumpers), modes.of(self._jumpers)) if modes.distinct.any() else None
-        )
         self.focus: Focus | None = None
 
     @property
@@ -59,9 +53,6 @@ class Sampler:
         self.sweeps += 1
         if self._due("independence"):
             self.state = independence.step(self.rng, self.state, self.likelihood)
-        if self._due("mode_jumping") and self._jumps:
-            part = mode_jumping.step(self.rng, self.state.of(self._jumpers), *self._jumps)
-            self.state = self.state.with_part(self._jumpers, part)
         if self._due("gibbs"):
             self.state = gibbs.step(self.rng, self.state)
         if self.focus and self._due(

@@ -24,23 +24,32 @@ COMPARED = 64  # Known draws
 
 
 def with_scouts(
-    rng: np.random.Generator, likelihood: Target, frame: Frame, components: Components, points: np.ndarray
+    rng: np.random.Generator,
+    likelihood: Target,
+    frame: Frame,
+    components: Components,
+    points: np.ndarray,
+    peaks: np.ndarray,
+    tails: bool,
 ) -> Components:
-    """These components, and then the scouts that they cover worst. `points` are from the posteriors."""
+    """These components, and then those `peaks` and scouts that they cover worst.
+
+    `points` are from the posteriors. Scouts go out only for the `tails`.
+    """
     (count, size, _), sd = points.shape, np.exp(frame.log_sd[0])
-    ends = _climbed(likelihood, frame, points)
+    ends, pinned = peaks, np.zeros((peaks.shape[-1], size))
+    if tails:
+        ends = np.dstack([_climbed(likelihood, frame, points), ends])
+        pinned = np.vstack([np.eye(size).repeat(OFFSETS.size, axis=0), pinned])
     both = np.dstack([ends, points[..., :COMPARED]])
     heights = log_posteriors(likelihood, frame, both)
-    height, log_weight = (
-        figure[:, :-COMPARED] - np.median(figure[:, -COMPARED:], axis=1, keepdims=True)
-        for figure in (heights, heights - Mixture(components).log_density(both))
-    )
-    log_weight = np.where(height > -DEPTH, log_weight, -np.inf)
+    log_weight = above_known(heights - Mixture(components).log_density(both))
+    log_weight = np.where(above_known(heights) > -DEPTH, log_weight, -np.inf)
     worst = np.argsort(-log_weight, axis=1)[:, :KEPT]
 
     mean, copies = np.take_along_axis(ends, worst[:, None], -1).swapaxes(1, 2), np.arange(count).repeat(KEPT)
     sites = site_at(likelihood.of(copies), frame.of(copies), mean.reshape(-1, size).T, rng)
-    pull = np.where(np.eye(size)[worst // OFFSETS.size], REACH * sd, sd)[..., None] ** -2 * np.eye(size)
+    pull = np.where(pinned[worst], REACH * sd, sd)[..., None] ** -2 * np.eye(size)
     covariance = np.linalg.inv(np.moveaxis(sites.precision, -1, 0).reshape(pull.shape) + pull)
     weight = np.hstack(
         [components.weight, WEIGHT * (np.take_along_axis(log_weight, worst, 1) / 3).clip(0.1, 1)]
@@ -50,6 +59,11 @@ def with_scouts(
         np.hstack([components.covariance, covariance]),
         weight / weight.sum(axis=1, keepdims=True),
     )
+
+
+def above_known(figures: np.ndarray) -> np.ndarray:
+    """Figures (person, point), less the median of the last few points, which are known draws."""
+    return figures[:, :-COMPARED] - np.median(figures[:, -COMPARED:], axis=1, keepdims=True)
 
 
 def _climbed(likelihood: Target, frame: Frame, points: np.ndarray) -> np.ndarray:

@@ -8,7 +8,6 @@ import numpy as np
 from analysis.inference.likelihood import CHAINS, Target
 from analysis.inference.mcmc.bfgs import highest_peaks
 from analysis.inference.mcmc.mixtures import Components
-from analysis.inference.mcmc.mode_jumping import Modes, find_modes
 from analysis.inference.mcmc.transport import AffineFlow
 from analysis.inference.population import Population
 from analysis.inference.variational.approximation import Approximation, log_evidence
@@ -42,7 +41,6 @@ class Start(NamedTuple):
     group: np.ndarray  # (chain, group entry)
     values: np.ndarray  # (chain, parameter, person)
     guide: Approximation  # For the first tuning
-    modes: Modes
     searches: int  # How many ended somewhere plausible
     tuned: Tuned | None = None  # From an earlier fit
 
@@ -76,8 +74,7 @@ def search(
     group = np.stack([one.group for one in found])
     values = np.concatenate([one.frame.mean for one in found])
     values = highest_peaks(rng, likelihood, Frame(population, found[best].sites, group), values)
-    modes = find_modes(rng, likelihood, found[best], evidence[best], values)
-    return Start(group, values, found[best], modes, int(plausible.sum()))
+    return Start(group, values, found[best], int(plausible.sum()))
 
 
 def _origins(rng: np.random.Generator, likelihood: Target, population: Population) -> np.ndarray:

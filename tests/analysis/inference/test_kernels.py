@@ -13,7 +13,6 @@ from analysis.inference.mcmc import (
     group_hmc,
     importance_resampling,
     independence,
-    mode_jumping,
     person_hmc,
 )
 from analysis.inference.mcmc.metropolis import Momentum
@@ -54,16 +53,14 @@ def on_the_ridge(rng):
     return np.stack([a, rng.normal((a**2 - 0.5) / 1.04, 0.2 / np.sqrt(1.04))], axis=1)
 
 
-@pytest.mark.parametrize("move", ["hmc", "independence", "resampling", "mode_jumping"])
+@pytest.mark.parametrize("move", ["hmc", "independence", "resampling"])
 def test_a_move_of_people_finds_a_curved_ridge(move):
     rng = np.random.default_rng(0)
     likelihood, state = badly_tuned(RIDGE, people_of([[0.5]] * COUNT))
     momentum, tries = Momentum.drawn(rng, state.values.shape), np.arange(COUNT).repeat([1, 4] * (COUNT // 2))
     components = fit_components(rng.normal(0.3, 0.8, (COUNT, 2, 100)), np.zeros((COUNT, 2)), np.ones(2))
-    proposals, sites = importance_resampling.Proposals(likelihood, components, tries), state.frame.sites
-    modes = mode_jumping.Modes(sites, sites._replace(precision=5 * sites.precision), np.ones(COUNT, bool))
+    proposals = importance_resampling.Proposals(likelihood, components, tries)
     step = {
-        "mode_jumping": lambda: (mode_jumping.step(rng, state, likelihood, modes), None),
         "hmc": lambda: person_hmc.step(rng, state, momentum, likelihood, np.full(COUNT, 0.3))[:2],
         "independence": lambda: (independence.step(rng, state, likelihood), None),
         "resampling": lambda: (importance_resampling.step(rng, state, likelihood, proposals), None),
@@ -126,7 +123,7 @@ def test_scouts_find_a_thin_tail_that_no_chain_has_seen():
     bulk = np.stack([abs(rng.normal(size=(count, 200))) - 1, rng.normal(0, 0.2, (count, 200))], axis=1)
     unaided, a = fit_components(bulk, np.zeros((count, 2)), np.ones(2)), np.linspace(-2.5, -1.8, 8)
     tail = np.tile([a, (a + 1) ** 2], (count, 1, 1))
-    aided = with_scouts(rng, likelihood, frame, unaided, bulk)
+    aided = with_scouts(rng, likelihood, frame, unaided, bulk, bulk[..., :0], tails=True)
     gain = Mixture(aided).log_density(tail) - Mixture(unaided).log_density(tail)
     assert gain.mean(axis=1).min() > np.log(10)
 

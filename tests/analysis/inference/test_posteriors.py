@@ -89,6 +89,18 @@ def test_a_persons_low_broad_peak_gets_its_true_weight():
     assert (drawn < 0).mean() == pytest.approx(0.5, abs=0.08)
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_an_outliers_second_peak_is_found_though_no_slope_near_the_population_leads_to_it(seed):
+    def distant(values, data):
+        a, b = values["a"], values["b"]
+        known, hidden = -((a + 4.5) ** 2 + b**2) / 0.08, -(a**2 + (b + 4.5) ** 2) / 0.08
+        return data["y"] * jnp.where((b < -3.8) & (abs(a) < 2), hidden, known)
+
+    model = Model("distant", [Parameter(name, "").held() for name in "ab"], distant)
+    drawn = fit(model, people_of([[1]] + [[0]] * 63), seed=seed).sample.personal[:, :, 1, 0]
+    assert (drawn < -3).mean() == pytest.approx(0.5, abs=0.08)
+
+
 SPIKE = np.array([2.7, -1, 1])
 
 
