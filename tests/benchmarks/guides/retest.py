@@ -1,10 +1,8 @@
 """docs/guides/retest-with-your-task.md"""
 
 import shutil
-from pathlib import Path
 
 from tests.benchmarks.guides.prolific import Prolific
-from tests.manual import GUIDES, files_in
 
 PEOPLE, BACK_SO_FAR = 30, 19
 
@@ -46,9 +44,28 @@ def build(reader):
     reader.publish()
     reader.install_wording()
 
-    Path("retest-study/models").mkdir()
-    [summaries] = files_in(GUIDES / "retest-with-your-task.md", "toml")
-    Path("retest-study/models/gonogo.toml").write_text(summaries)
+
+def say_what_to_measure(reader):
+    reader.go("Own tasks")
+    reader.press("Write its summaries")
+    reader.fill({"Rows that are trials": "phase is choice"})
+    for number, name in enumerate(["go_rate", "valence_effect"], 1):
+        if number > 1:
+            reader.press("Add a summary")
+        summary = reader.page.get_by_role("group", name=f"Summary {number}")
+        summary.get_by_label("Name").first.fill(name)
+        summary.get_by_label("Kind of summary").select_option(label="Share of trials")
+        summary.get_by_label("On which").fill("went is 1")
+    summary.get_by_text("Only some trials").click()
+    summary.get_by_label("Contrast: trials where").fill("cue is go_win or nogo_win")
+    summary.get_by_label("Minus trials where").fill("cue is go_avoid or nogo_avoid")
+    summary.locator(".meaning", has_text="nogo_avoid").wait_for()
+    window = reader.page.viewport_size
+    reader.page.set_viewport_size(window | {"height": 1600})  # clear of the bar that holds Save
+    reader.picture("guides/summary", of=summary)
+    reader.page.set_viewport_size(window)
+    reader.save()
+    reader.publish()
     shutil.copy("shells/models/gonogo.py", "retest-study/models")
 
 
@@ -81,6 +98,7 @@ def run(reader):
 
 def follow(reader):
     build(reader)
+    say_what_to_measure(reader)
     rehearse(reader)
     console = reader.page.url
     reader.open("rehearsal-results/report.html")
