@@ -59,8 +59,20 @@ def _struck(asteroid_ys: Iterable[int], y: int) -> list[int]:
     return [slot for slot, asteroid_y in enumerate(asteroid_ys) if abs(asteroid_y - y) < rules.HIT_RANGE]
 
 
+@cache
+def _distances(distance: int, samples: int) -> list[int]:
+    return [distance * sample // samples for sample in range(1, samples + 1)]
+
+
 def _glide(start: int, end: int, samples: int) -> list[int]:
-    return [start + (end - start) * sample // samples for sample in range(1, samples + 1)]
+    return [start + covered for covered in _distances(end - start, samples)]
+
+
+@cache
+def _from_arrival(waiting: int, final: int) -> list[int]:
+    trace = [waiting] * (rules.SAMPLES_PER_SECOND + _REACTION_SAMPLES)
+    trace += _glide(waiting, final, _CORRECTION_SAMPLES)
+    return trace + [final] * (rules.SAMPLES - _TRAVEL_SAMPLES - len(trace))
 
 
 def _record(
@@ -72,18 +84,13 @@ def _record(
     hit_damage: int = rules.HIT_DAMAGE,
     closed: bool = False,
 ) -> Json:
-    trace = _glide(view["y"], waiting, _TRAVEL_SAMPLES)
-    trace += [waiting] * (rules.SAMPLES_PER_SECOND + _REACTION_SAMPLES)
-    trace += _glide(waiting, final, _CORRECTION_SAMPLES)
-    trace += [final] * (rules.SAMPLES - len(trace))
-
     before_hits = min(view["integrity"] + hit_tick, rules.FULL_INTEGRITY)
     after_hits = rules.after_hits(before_hits, hit_damage * len(struck), closed)
     lost = after_hits == 0
     ticks_survived = hit_tick if lost else rules.TRIAL_TICKS
     return {
         "belt": view["belt"],
-        "trace": trace,
+        "trace": _glide(view["y"], waiting, _TRAVEL_SAMPLES) + _from_arrival(waiting, final),
         "hits": [[hit_tick, slot] for slot in struck],
         "integrity": 0 if lost else min(after_hits + rules.TRIAL_TICKS - hit_tick, rules.FULL_INTEGRITY),
         "score": view["score"] + rules.TRIAL_POINTS * ticks_survived // rules.TRIAL_TICKS,

@@ -1,5 +1,6 @@
 """Run a command, request or function, and note its CPU time and what it has covered."""
 
+import gc
 import re
 import resource
 import secrets
@@ -33,6 +34,7 @@ class Meter:
     @contextmanager
     def timing(self, label, clock=time.thread_time):
         """By default this thread and its children, which leaves out the stand-ins' threads."""
+        gc.freeze()  # or a row would now and then pay for searching all that this script has loaded
         started = clock() + _children()
         yield
         if label:
