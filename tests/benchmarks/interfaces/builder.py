@@ -74,7 +74,10 @@ def _build(meter, console):
     press("publish")
     console.post("tasks", _file(meter, "task.html"), name="mine")
     console.get("tasks")
-    send("/summaries/mine", {"_form.summaries.0.name": "speed", "_form.summaries.0.column": "rt"})
+    send(
+        "/summaries/mine",
+        {"_form.rows": "all", "_form.summaries.0.name": "speed", "_form.summaries.0.column": "rt"},
+    )
     console.post("tasks/mine/remove-summaries")
     console.post("tasks/mine/remove")
     console.post("archive", may_warn=True, files=_file(meter, "study.zip"))
