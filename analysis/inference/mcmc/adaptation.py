@@ -19,7 +19,7 @@ from analysis.inference.mcmc.score_matching import relearn
 from analysis.inference.mcmc.starts import Start, Tuned
 from analysis.inference.mcmc.state import State
 from analysis.inference.mcmc.trace import Trace
-from analysis.inference.mcmc.transport import NonCentred, fit_flow
+from analysis.inference.mcmc.transport import AffineFlow, NonCentred, Transport, fit_flow
 from analysis.inference.whitening import Frame
 
 # Windows, in sweeps
@@ -36,6 +36,7 @@ SLOW = 0.15  # Effective draws a sweep
 # gains less in a model with many parameters.
 MANY, MANY_IF_LARGE, LARGE = 0.1, 0.5, 8
 FEWEST_FOR_FLOW = 32  # A smaller study's group roams too far from where the flow was fitted.
+MOST_NOISE = 1.0  # Under a flow, over that without one. A noisier flow is dropped.
 COST_PER_BATCH, MOST_BATCHES, MEAN_BATCHES = 1.4, 24, 3
 
 
@@ -51,7 +52,7 @@ class AdaptiveSampler(Sampler):
         state = State.at(likelihood, Frame(guide.population, guide.sites, start.group), start.values)
         tuning = group_hmc.Tuning(axes, group_hmc.scale_for(self._information), 0.2, NonCentred())
         super().__init__(rng, likelihood, state, np.full(likelihood.count, 0.5), tuning)
-        self._tuned = start.tuned
+        self._tuned, self._retuned, self._may_flow = start.tuned, False, likelihood.count >= FEWEST_FOR_FLOW
 
     @property
     def learned(self) -> Start:
@@ -77,8 +78,15 @@ class AdaptiveSampler(Sampler):
             self._tuned = self._chosen(trace)
         self._adopt(self._tuned, report)
 
-    def retune(self, trace: Trace) -> bool:
-        """Give help to whoever mixed slowly in these draws, and tune everything again."""
+    def retune(self, trace: Trace, laggard: bool, stuck: bool) -> bool:
+        """Give help to whoever mixed slowly in these draws, and tune everything again.
+
+        That can always help a person. A stuck group gets it once, or to be rid of a flow that it has outrun.
+        """
+        outrun = stuck and isinstance(self.group_tuning.transport, AffineFlow)
+        if not (laggard or outrun or (stuck and not self._retuned)):
+            return False
+        self._may_flow, self._retuned = self._may_flow and not outrun, True
         self._tuned = self._chosen(trace)
         self._adopt(self._tuned, lambda: None)
         return True
@@ -99,7 +107,7 @@ class AdaptiveSampler(Sampler):
             return Tuned(self.person_steps, people, None, np.empty(0), None)
         theirs = self.likelihood.of(people), typical.of(people)
         found = cover(self.rng, *theirs, draws[..., people], peaks.places[people])
-        flows = len(people) == len(needy) >= FEWEST_FOR_FLOW
+        flows = self._may_flow and len(people) == len(needy)
         flow = fit_flow(self.likelihood, typical, found.points) if flows else None
         # Whoever was slow despite their tries needs more than the weights suggest.
         cost = found.cost * ((SLOW / rate[people]).clip(1) if self.focus else 1)
@@ -107,14 +115,29 @@ class AdaptiveSampler(Sampler):
 
     def _adopt(self, tuned: Tuned, after_sweep: Callable[[], None]) -> None:
         self.person_steps = tuned.person_steps
-        flow = tuned.flow if self.likelihood.count >= FEWEST_FOR_FLOW else None  # A refit may have fewer.
+        flow = tuned.flow if self._may_flow else None  # A refit may have too few people.
         self.group_tuning = self.group_tuning._replace(transport=flow or NonCentred())
         if tuned.mixtures:
             likelihood, batches = self.likelihood.of(tuned.people), _batches(tuned.cost)
             self.focus = Focus(tuned.people, likelihood, Proposals(likelihood, tuned.mixtures, batches))
         for length in LATER:
             self._learn(length, after_sweep)
-        self._window(SETTLING, after_sweep)
+        states: list[State] = []
+
+        def keep() -> None:
+            states.append(self.state)
+            after_sweep()
+
+        self._window(SETTLING, keep if flow else after_sweep)
+        if flow and self._noise(flow, states) > MOST_NOISE * self._noise(NonCentred(), states):
+            self._tuned, self._may_flow = tuned._replace(flow=None), False
+            self._adopt(self._tuned, lambda: None)
+
+    def _noise(self, transport: Transport, states: list[State]) -> float:
+        """How much the force on the group varies over these draws, relative to its posterior's curvature."""
+        axes = self.group_tuning.axes
+        forces = [axes.gradient(axes.position(one.frame.group), transport.gradient(one)) for one in states]
+        return float(np.trace(np.linalg.solve(self._information, np.cov(np.concatenate(forces).T))))
 
     def _learn(self, length: int, after_sweep: Callable[[], None]) -> None:
         """One window, and then the sites and the group's scale that it suggests."""

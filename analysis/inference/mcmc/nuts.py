@@ -53,7 +53,7 @@ class Nuts:
         self.sweeps += 1
         self.divergences += sum(bool(state.diverging) for state in self._states)
 
-    def retune(self, trace: Trace) -> bool:
+    def retune(self, trace: Trace, laggard: bool, stuck: bool) -> bool:
         return False
 
 

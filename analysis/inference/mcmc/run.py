@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from analysis.inference.convergence import Mixing, limits, mixing
+from analysis.inference.convergence import limits, mixing
 from analysis.inference.mcmc.starts import Start
 from analysis.inference.mcmc.trace import Trace
 from analysis.inference.sample import Sample
@@ -37,8 +37,8 @@ class Chains(Protocol):
 
     def sweep(self) -> object: ...
 
-    def retune(self, trace: Trace) -> bool:
-        """Warm up again with the help of these draws, if these chains can, and say whether they did."""
+    def retune(self, trace: Trace, laggard: bool, stuck: bool) -> bool:
+        """Warm up again, if that could help a person who lags or a stuck group. Says whether it did."""
 
 
 def samples(
@@ -81,17 +81,9 @@ def samples(
         if goal >= review:
             review = 2 * goal
             needed = target_ess / TOO_SLOW[min(retunings, len(TOO_SLOW) - 1)]
-            if (
-                _worth_retuning(sample, of_group, goal, needed, retunings)
-                and left > 4 * goal
-                and chains.retune(trace)
-            ):
+            group, person = of_group.ess.min(), np.nanmin(sample.person_mixing.ess)
+            laggard, stuck = person < min(needed, group / 2), group < min(needed, STUCK * goal)
+            if left > 4 * goal and chains.retune(trace, laggard, stuck):
                 trace, goal, retunings = Trace(*chains.position), first, retunings + 1
                 continue
         goal = min(goal + left, int(goal * max(GROWTH, min(shortfall / 2, 1.5))))
-
-
-def _worth_retuning(sample: Sample, of_group: Mixing, sweeps: int, needed: float, retunings: int) -> bool:
-    """Warm-up can always help a person who lags behind the group, but the group itself only once."""
-    group, person = of_group.ess.min(), np.nanmin(sample.person_mixing.ess)
-    return bool(person < min(needed, group / 2) or (not retunings and group < min(needed, STUCK * sweeps)))
