@@ -23,7 +23,7 @@ from tests.analysis.inference.toys import COIN, NORMAL, TWO_PEAKS, noisy, people
 )
 def test_mcmc_matches_the_posterior_on_a_grid(model, rows, all_moves, monkeypatch):
     monkeypatch.setattr(adaptation, "FEWEST_FOR_FLOW", 1)
-    for limit in ("ROUGH", "SLOW"):
+    for limit in ("ROUGH", "SLOW", "MOST_NOISE"):
         monkeypatch.setattr(adaptation, limit, np.inf if all_moves else 0)
     people = people_of(rows)
     # An ESS of 1,500 gives errors of 0.026 SD for a mean, and about as much for an SD.
