@@ -37,5 +37,5 @@ for left_out in (None, *sampler.PERIODS):
         for ess in (bulk_ess(trace.group), bulk_ess(trace.personal).min(axis=0))
     )
     print(
-        f"Without {left_out}: the three slowest of the group {group:.0f}, of people {persons:.0f}", flush=True
+        f"Without {left_out}: the three slowest of the group {group:.1f}, of people {persons:.1f}", flush=True
     )
