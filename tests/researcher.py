@@ -16,8 +16,7 @@ from werkzeug.security import generate_password_hash
 from app.cli import main
 from app.db.tables import Run, db
 from app.management import account, jobs
-from app.simulation.playing import in_process_client
-from tests.studies import finish, join, prolific
+from tests.studies import finish, in_process_client, join, prolific
 
 PASSWORD = "three quiet balloons"
 QUICK_HASH = partial(generate_password_hash, method="scrypt:1024:8:1")

@@ -4,6 +4,8 @@ import csv
 import json
 from unittest import mock
 
+import httpx
+
 from app.db import runs
 from app.db.connections import lock_study
 from app.db.history import History
@@ -11,7 +13,7 @@ from app.db.tables import db
 from app.management.edits import current_protocol
 from app.simulation import direct
 from app.simulation.people import simulate_person
-from app.simulation.playing import in_process_client, records_of, run_of
+from app.simulation.playing import records_of, run_of
 from app.simulation.visitor import Visitor
 
 DETAILS = {
@@ -27,6 +29,10 @@ DETAILS = {
     },
 }
 GAME = {"kind": "asteroids", "trials": 20}
+
+
+def in_process_client(app):
+    return httpx.Client(transport=httpx.WSGITransport(app), base_url="http://localhost/")
 
 
 def _toml(value):

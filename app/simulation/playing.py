@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import islice
 
 import httpx
-from flask import Flask
 from pydantic_core import from_json
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
@@ -23,10 +22,6 @@ from app.tasks.own import OwnTask
 from app.web.signatures import sign
 
 MOST_PIECES = 2  # of a lab task's rows, to fit in one upload
-
-
-def in_process_client(app: Flask) -> httpx.Client:
-    return httpx.Client(transport=httpx.WSGITransport(app), base_url="http://localhost/")
 
 
 def records_of(step: AnyStep, player: Player, start: Json | None = None) -> Iterator[Json]:

@@ -15,12 +15,11 @@ from sqlalchemy import select, update
 from app.db.tables import Identity, Run, db
 from app.factory import create_app
 from app.payments import reconciliation
-from app.simulation.playing import in_process_client
 from tests.benchmarks.console_at_scale import copy_run
 from tests.prolific.lab import PAY, STEPS, follow, publish, send
 from tests.prolific.stand_in import TOKEN, StandIn
 from tests.researcher import signed_in
-from tests.studies import finish, join, write_folder
+from tests.studies import finish, in_process_client, join, write_folder
 
 
 def timed(label, action):

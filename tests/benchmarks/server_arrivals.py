@@ -16,14 +16,13 @@ from sqlalchemy import func, select
 
 from app.db.tables import Run, db
 from app.errors import WaryError
-from app.simulation.playing import in_process_client
 from app.simulation.visitor import Visitor
 from app.study.scaffold import write_study
 from tests.benchmarks.crowd import WRITER, enrol, game_records, spread, study
 from tests.browser import walk
 from tests.browser.chromium import VIEWPORT, launch
 from tests.servers import WARY, Process, Served
-from tests.studies import prolific
+from tests.studies import in_process_client, prolific
 
 ARRIVALS = 100
 PLACES = 80

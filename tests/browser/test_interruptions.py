@@ -7,12 +7,11 @@ import pytest
 from playwright.sync_api import expect
 from werkzeug import Request, Response
 
-from app.simulation.playing import in_process_client
 from app.simulation.visitor import Visitor
 from app.tasks.asteroids.schedule import MAX_TRIALS
 from tests.browser import choices, walk
 from tests.browser.pilot import PROMPT, TRIAL, Pilot, fly_through
-from tests.studies import exported, prolific, step_records
+from tests.studies import exported, in_process_client, prolific, step_records
 
 SHORT_GAME = {"kind": "asteroids", "trials": 6}
 BART = {"kind": "bart", "balloons": 2}

@@ -12,13 +12,13 @@ from playwright.sync_api import expect
 from app.management import account
 from app.management.edits import current_protocol
 from app.recruiting.links import exit_of
-from app.simulation.playing import in_process_client, run_of
+from app.simulation.playing import run_of
 from tests.browser.test_console import assert_accessible, find, go
 from tests.browser.walk import agree, pass_device_check, press
 from tests.prolific.lab import PAY, do_step
 from tests.prolific.stand_in import TOKEN
 from tests.researcher import PASSWORD, files_holding
-from tests.studies import DETAILS, finish, join
+from tests.studies import DETAILS, finish, in_process_client, join
 
 THOROUGH = "WARY_TEST_THOROUGH" in os.environ
 STEPS = [{"kind": "demographics"}, {"kind": "page", "file": "end.md", "minutes": 3}]

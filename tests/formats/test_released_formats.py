@@ -12,10 +12,9 @@ import pytest
 
 from analysis.fitting import Export, load_trials
 from app.factory import create_app
-from app.simulation.playing import in_process_client
 from app.simulation.visitor import Visitor
 from tests.researcher import wary
-from tests.studies import exported, finish, join, prolific, step_records
+from tests.studies import exported, finish, in_process_client, join, prolific, step_records
 
 SAMPLES = sorted(path.parent for path in Path(__file__).parent.glob("*/database.sql"))
 WITH_OWN_TASK = [path for path in SAMPLES if path.name.endswith("-own-task")]

@@ -7,8 +7,8 @@ from app.db.tables import db
 from app.management.prolific import drafts, following
 from app.payments import batches, ledger, sending
 from app.recruiting.prolific.draft import Choices
-from app.simulation.playing import in_process_client, run_of
-from tests.studies import step_records
+from app.simulation.playing import run_of
+from tests.studies import in_process_client, step_records
 
 PAY = {"reward": 9, "screened_out": 0.25}
 BALLOONS = {"kind": "bart", "balloons": 2, "bonus_per_100_points": 5}

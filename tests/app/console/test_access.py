@@ -9,9 +9,8 @@ from werkzeug.routing import AnyConverter, IntegerConverter
 from app.db.tables import Account, LogEntry, PasswordAttempt, SignIn, db
 from app.factory import create_app
 from app.management import account
-from app.simulation.playing import in_process_client
 from tests.researcher import PAID_STEPS, PASSWORD, Researcher, completer, signed_in, wary
-from tests.studies import join, prolific
+from tests.studies import in_process_client, join, prolific
 
 # A route that is not named here must refuse everyone but the researcher.
 PUBLIC = {"assets", "entry", "pages", "api", "media", "task_frame", "withdrawal", "health"}

@@ -8,10 +8,10 @@ from app.db.connections import the_study
 from app.db.tables import db
 from app.management.edits import current_protocol
 from app.management.overview import overview
-from app.simulation.playing import in_process_client, records_of
+from app.simulation.playing import records_of
 from app.study.loading import load_protocol
 from tests.researcher import PAID_STEPS, completer, fall_silent, signed_in, wary
-from tests.studies import finish, join, plain_player, prolific, step_records
+from tests.studies import finish, in_process_client, join, plain_player, prolific, step_records
 
 
 def status_of(app):

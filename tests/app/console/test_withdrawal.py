@@ -1,8 +1,8 @@
 import re
 
-from app.simulation.playing import in_process_client, run_of
+from app.simulation.playing import run_of
 from tests.researcher import PAID_STEPS, completer, files_holding, signed_in, wary
-from tests.studies import exported, join, prolific, step_records
+from tests.studies import exported, in_process_client, join, prolific, step_records
 
 GROUP = {"recruiter": "prolific", "study_id": "study1"}
 

@@ -19,11 +19,11 @@ from app.db.tables import db
 from app.errors import WaryError
 from app.factory import create_app
 from app.management.storage import restore
-from app.simulation.playing import in_process_client, run_of
+from app.simulation.playing import run_of
 from tests.app.db.looking import all_rows, folder_of, pseudonyms
 from tests.researcher import PAID_STEPS, completer, signed_in, wary
 from tests.servers import ROOT
-from tests.studies import GAME, exported, finish, join, prolific, write_folder
+from tests.studies import GAME, exported, finish, in_process_client, join, prolific, write_folder
 
 NEXT_MIGRATION = """
 import sqlalchemy as sa

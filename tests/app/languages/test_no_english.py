@@ -7,11 +7,10 @@ import pytest
 
 from app.factory import create_app
 from app.participant import closure
-from app.simulation.playing import in_process_client
 from app.simulation.visitor import Visitor
 from tests.app.participant.course import answer, let_days_pass, link, runs, visit
 from tests.languages import latin_words, write_made_up_study
-from tests.studies import finish, join, set_status
+from tests.studies import finish, in_process_client, join, set_status
 
 AGE = {"kind": "demographics"}
 PHQ = {"kind": "questionnaire", "instrument": "phq9"}

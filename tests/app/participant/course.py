@@ -3,8 +3,7 @@
 from sqlalchemy import select, update
 
 from app.db.tables import Run, db
-from app.simulation.playing import in_process_client
-from tests.studies import join, prolific, step_records
+from tests.studies import in_process_client, join, prolific, step_records
 
 MOOD = """
 title = "Mood"

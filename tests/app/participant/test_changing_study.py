@@ -6,11 +6,11 @@ from sqlalchemy import event
 from app.db.protocols import stored_protocol
 from app.db.tables import db
 from app.payments import reconciliation
-from app.simulation.playing import in_process_client, run_of
+from app.simulation.playing import run_of
 from app.simulation.visitor import Visitor
 from tests.app.participant.test_entry import pilot_query
 from tests.researcher import signed_in, wary
-from tests.studies import DETAILS, finish, join, prolific, set_status, write_folder
+from tests.studies import DETAILS, finish, in_process_client, join, prolific, set_status, write_folder
 
 STEPS = [{"kind": "ratings"}]
 

@@ -11,9 +11,18 @@ from app.db.tables import Run, db
 from app.errors import WaryError
 from app.participant import ticket
 from app.recruiting.links import recruitment_link
-from app.simulation.playing import in_process_client
 from app.simulation.visitor import Visitor
-from tests.studies import GAME, finish, join, plain_player, prolific, set_status, simulate, write_folder
+from tests.studies import (
+    GAME,
+    finish,
+    in_process_client,
+    join,
+    plain_player,
+    prolific,
+    set_status,
+    simulate,
+    write_folder,
+)
 
 
 def runs(app):

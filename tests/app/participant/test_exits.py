@@ -5,12 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app.simulation.playing import in_process_client, run_of
+from app.simulation.playing import run_of
 from app.simulation.visitor import Visitor
 from app.study.loading import load_protocol
 from app.study.scaffold import EXAMPLES, write_study
 from tests.researcher import PAID_STEPS, completer, files_holding, wary
-from tests.studies import finish, join, prolific, set_status, step_records
+from tests.studies import finish, in_process_client, join, prolific, set_status, step_records
 
 SUPPORT = {"support.md": "Ring the campus line."}
 SONA = {"recruiter": ["sona"], "returns": {"sona": "https://x.example/c.aspx?credit_token=t"}}

@@ -11,11 +11,10 @@ from app.db.media import PIECE_BYTES
 from app.db.tables import db
 from app.errors import WaryError
 from app.factory import create_app
-from app.simulation.playing import in_process_client
 from app.study.loading import load_protocol
 from app.study.pages import media
 from tests.researcher import signed_in, wary
-from tests.studies import exported, join, prolific, write_folder
+from tests.studies import exported, in_process_client, join, prolific, write_folder
 
 PAGE = {"kind": "page", "file": "info.md"}
 FILM = "".join(f"{n:08}" for n in range(80_000))

@@ -7,7 +7,6 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from app.errors import WaryError
-from app.simulation.playing import in_process_client
 from app.simulation.visitor import Visitor
 from tests.app.participant.course import (
     AGE,
@@ -23,7 +22,7 @@ from tests.app.participant.course import (
     visit,
 )
 from tests.researcher import files_holding, signed_in, wary
-from tests.studies import exported, finish, join, plain_player, simulate, write_folder
+from tests.studies import exported, finish, in_process_client, join, plain_player, simulate, write_folder
 
 RETEST = visit(
     "retest",

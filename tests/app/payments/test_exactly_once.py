@@ -22,11 +22,11 @@ from app.management.prolific import following
 from app.management.storage import restore
 from app.payments import batches, ledger
 from app.recruiting.prolific.client import Client
-from app.simulation.playing import in_process_client, run_of
+from app.simulation.playing import run_of
 from app.simulation.visitor import Visitor
 from tests.app.db.looking import close, folder_of
 from tests.prolific.lab import PAY, STEPS, accounts, do_step, follow, publish, send, withdraw
-from tests.studies import join
+from tests.studies import in_process_client, join
 
 SEEDS = range(int(os.environ.get("WARY_TEST_SEEDS", 2)))
 EVENTS = 110

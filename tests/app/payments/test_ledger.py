@@ -17,14 +17,23 @@ from app.management.edits import current_protocol
 from app.management.readiness import problems
 from app.payments.payees import Payee
 from app.payments.rules import Entry, Reported, standing
-from app.simulation.playing import in_process_client
 from app.study.loading import load_protocol
 from app.tabular.formats import moment
 from app.web.signatures import fingerprint
 from tests.app.db.looking import close, folder_of
 from tests.prolific.lab import PAY, STEPS, accounts, click, do_step, due, states, text_of, withdraw
 from tests.researcher import completer, fall_silent, files_holding, signed_in, wary
-from tests.studies import DETAILS, exported, finish, join, plain_player, prolific, step_records, write_folder
+from tests.studies import (
+    DETAILS,
+    exported,
+    finish,
+    in_process_client,
+    join,
+    plain_player,
+    prolific,
+    step_records,
+    write_folder,
+)
 
 GROUP = {"recruiter": "prolific", "study_id": "study1"}
 DAY = 86400

@@ -12,7 +12,6 @@ from app.management import quota
 from app.management.prolific import following
 from app.participant import verification
 from app.recruiting.prolific.client import Client, NotDone
-from app.simulation.playing import in_process_client
 from app.simulation.visitor import Visitor
 from app.study.loading import load_protocol
 from tests.app.db.looking import folder_of
@@ -21,7 +20,7 @@ from tests.prolific.lab import PAY, STEPS, accounts, click, do_step, due, follow
 from tests.prolific.stand_in import ROUTES, TOKEN
 from tests.reference import reference
 from tests.researcher import completer, files_holding, signed_in, wary
-from tests.studies import DETAILS, GAME, finish, join, prolific, write_folder
+from tests.studies import DETAILS, GAME, finish, in_process_client, join, prolific, write_folder
 
 HERE = ("--url", "http://localhost/")
 

@@ -10,14 +10,14 @@ import pytest
 from app.db.runs import step_of
 from app.errors import WaryError
 from app.management import edits, erasure, remnants
-from app.simulation.playing import in_process_client, run_of
+from app.simulation.playing import run_of
 from app.study.loading import load_protocol
 from app.tabular import read_table
 from app.tasks.own import records
 from app.tasks.own.rewriting import as_framed_page, with_own_addresses
 from tests.own_tasks import OWN, TABLE, plain_task, task_files
 from tests.researcher import files_holding, signed_in, wary
-from tests.studies import exported, join, prolific
+from tests.studies import exported, in_process_client, join, prolific
 
 DEEP = "tasks/mine/stimuli/set1/faces/a.txt"
 FILES = plain_task("", **{DEEP.removeprefix("tasks/mine/"): "first", "empty.png": "", ".env": "secret"})
