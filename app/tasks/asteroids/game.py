@@ -43,7 +43,7 @@ TRIAL_COLUMNS = (
     Column(
         "side_rating",
         "Which side was thought more likely to have a hole, if the short design asked before this belt",
-        coding="-3 the bottom, by far; 0 no difference; 3 the top, by far",
+        coding="3 the top, by far; 0 no difference; -3 the bottom, by far",
     ),
     Column("side_rating_ms", "The time taken over that rating, pauses aside", units="ms"),
 )
