@@ -3,11 +3,13 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import analysis.models
 from analysis import inference
+from analysis.inference.covariates import CONTRAST, encode
 from analysis.pipeline import scheduling
 from analysis.pipeline.background import Background
 from analysis.pipeline.dataset import Dataset
@@ -161,11 +163,14 @@ def test_files_of_one_name_each_get_a_hash(tmp_path):
 
 
 def test_a_rare_category_enters_a_refit_as_a_contrast(tmp_path, write_export, monkeypatch):
-    export = write_export(
-        tmp_path / "export", n=40, change=lambda people: people.assign(sex=[*people.sex[:-5], *["other"] * 5])
-    )
+    def with_rare(people):
+        return people.assign(sex=[None, *people.sex[1:-5], *["other"] * 5])
+
+    export = write_export(tmp_path / "export", n=40, change=with_rare)
     seen, refit = [], Fitter.refit
     monkeypatch.setattr(Fitter, "refit", lambda *given: seen.append(given[2]) or refit(*given))
     results, _ = run(export, compare="none", refit="all")
-    assert [int(column.astype(bool).sum()) for _, column in seen[0].select_dtypes("category").items()][1] == 5
+    rare = seen[0].filter(like="sex[other")
+    assert rare.nunique().item() == 3  # The person who gave none is at the average.
+    assert np.ptp(encode(rare, list(rare.index)).terms) == pytest.approx(CONTRAST)
     assert results.effects("main").hierarchical_mean.notna().any()

@@ -11,7 +11,7 @@ from app.errors import WaryError
 from app.questionnaires.respondent import _cuts
 from app.simulation import direct, playing
 from tests.app.participant.course import AGE, ASK, FILES, MOOD, visit
-from tests.studies import plain_player, simulate
+from tests.studies import in_process_client, plain_player, simulate
 
 WORRIES = (9, 1, 6, 0, 7)
 FOLLOW_UP = (
@@ -78,7 +78,7 @@ def test_both_ways_in_store_the_same_rows(make_study):
     outcomes = []
     for over_http in (True, False):
         app, groups = make_study([], **STUDY), []
-        way = partial(playing.take_part, playing.in_process_client(app)) if over_http else direct.take_part
+        way = partial(playing.take_part, in_process_client(app)) if over_http else direct.take_part
         with app.app_context():
             for seed, worry in enumerate(WORRIES):
                 simulate(seed, worrying(worry, groups), way=way)
