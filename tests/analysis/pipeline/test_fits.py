@@ -164,7 +164,7 @@ def test_files_of_one_name_each_get_a_hash(tmp_path):
 
 def test_a_rare_category_enters_a_refit_as_a_contrast(tmp_path, write_export, monkeypatch):
     def with_rare(people):
-        return people.assign(sex=[None, *people.sex[1:-5], *["other"] * 5])
+        return people.assign(sex=[*people.sex[:-6], None, *["other"] * 5])
 
     export = write_export(tmp_path / "export", n=40, change=with_rare)
     seen, refit = [], Fitter.refit
