@@ -5,14 +5,15 @@ Parameters arrive here on the unbounded scale, the personal ones first and then 
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from analysis.inference.model import Data, Model, Parameter
+from analysis.inference.model import Data, Model, Parameter, Values
 from analysis.inference.runtime import CORES, compile_kernel, in_parallel
 from app.errors import WaryError
 
@@ -142,6 +143,27 @@ class Target(Protocol):
     def of(self, people: np.ndarray) -> "Target": ...
 
 
+@dataclass(frozen=True)
+class InAnyOrder:
+    """A log-likelihood whose observations take unequal work, and whose sum does not depend on their order.
+
+    `arrange` reorders everyone's stacked data, and gives each person's work. It belongs to the function, so
+    that a model which replaces the function does not inherit the promise.
+    """
+
+    function: Callable[[Values, Data], Any]
+    arrange: Callable[[dict[str, np.ndarray]], tuple[dict[str, np.ndarray], np.ndarray]]
+
+    def __call__(self, values: Values, data: Data) -> Any:
+        return self.function(values, data)
+
+
+class _Call(NamedTuple):
+    used: int  # Blocks
+    lanes: np.ndarray  # (block, lane), as positions in (chain, person)
+    data: Data  # (block, …, lane)
+
+
 class Likelihood:
     """Evaluates a model for every person in every chain at once."""
 
@@ -155,24 +177,23 @@ class Likelihood:
         # every person, and those add up. Offsets far below any posterior SD make them cancel instead.
         scales = np.array([parameter.uncertainty for parameter in model.shared])
         self.dither = DITHER * scales[:, None, None] * (2 * (np.arange(self.count) + 0.5) / self.count - 1)
-        blocks = math.ceil(CHAINS * self.count / LANES)
-        # As many calls for each core, unless they would be too short to be worth handing over.
-        calls = min(math.ceil(blocks / BLOCKS / CORES) * CORES, math.ceil(2 * blocks / BLOCKS))
-        self._calls = np.array_split(np.arange(blocks), calls)
 
     @cached_property
-    def _shares(self) -> list[Data]:
-        """Each call's data, as (block, …, lane). Lanes run through the people once for each chain."""
-        people = [(LANES * blocks[0] + np.arange(BLOCKS * LANES)) % self.count for blocks in self._calls]
-        return [
-            jax.device_put(
-                {
-                    name: np.moveaxis(values[lanes.reshape(BLOCKS, LANES)], 1, -1)
-                    for name, values in self.data.items()
-                }
-            )
-            for lanes in people
-        ]
+    def _layout(self) -> tuple[list[_Call], np.ndarray]:
+        """The calls, and where each (chain, person) lies among all their lanes."""
+        function, data, work = self.model.log_likelihood, self.data, np.zeros(self.count)
+        if isinstance(function, InAnyOrder) and self.model.total is None:
+            data, work = function.arrange(data)
+        pairs = (np.argsort(work, kind="stable")[:, None] + self.count * np.arange(CHAINS)).ravel()
+        blocks = np.pad(pairs, (0, -len(pairs) % LANES), "edge").reshape(-1, LANES)
+        # As many calls for each core, unless they would be too short to be worth handing over.
+        count = min(math.ceil(len(blocks) / BLOCKS / CORES) * CORES, math.ceil(2 * len(blocks) / BLOCKS))
+        dealt, calls = [blocks[first::count] for first in range(count)], []
+        for used in dealt:
+            lanes = np.resize(used, (BLOCKS, LANES))
+            share = {name: np.moveaxis(values[lanes % self.count], 1, -1) for name, values in data.items()}
+            calls.append(_Call(len(used), lanes, jax.device_put(share)))
+        return calls, np.unique(np.concatenate(dealt), return_index=True)[1]
 
     def __call__(self, personal: np.ndarray, shared: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Log-likelihoods (chain, person) and their gradients (chain, parameter, person).
@@ -188,18 +209,16 @@ class Likelihood:
         return self._evaluate(self._totals, personal, shared)[0]
 
     def _evaluate(self, kernel: Callable, personal: np.ndarray, shared: np.ndarray) -> np.ndarray:
-        (_, size, count), shares = personal.shape, self._shares
-        lanes = np.zeros((len(self._parameters), self._calls[-1][0] + BLOCKS, LANES), np.float32)
-        free = lanes.reshape(len(lanes), -1)[:, : CHAINS * count].reshape(-1, CHAINS, count)
+        (_, size, count), (calls, places) = personal.shape, self._layout
+        free = np.empty((len(self._parameters), CHAINS, count), np.float32)
         free[:size], free[size:] = personal.swapaxes(0, 1), shared.T[..., None] + self.dither
 
-        def call(index: int) -> np.ndarray:
-            first, used = self._calls[index][0], len(self._calls[index])
-            inputs = lanes[:, first : first + BLOCKS].swapaxes(0, 1).copy()
-            return np.asarray(kernel(used, inputs, shares[index]))[:used].swapaxes(0, 1)
+        def run(call: _Call) -> np.ndarray:
+            inputs = free.reshape(len(free), -1).take(call.lanes, axis=1).swapaxes(0, 1).copy()
+            return np.asarray(kernel(call.used, inputs, call.data))[: call.used].swapaxes(0, 1)
 
-        found = np.concatenate(in_parallel(call, range(len(shares))), axis=1, dtype=float)
-        found = found.reshape(len(found), -1)[:, : CHAINS * count].reshape(-1, CHAINS, count)
+        found = np.concatenate(in_parallel(run, calls), axis=1, dtype=float)
+        found = found.reshape(len(found), -1).take(places, axis=1).reshape(-1, CHAINS, count)
         if not (finite := np.isfinite(found).all(axis=0)).all():
             found[0, ~finite], found[1:, ~finite] = -np.inf, 0
         return found

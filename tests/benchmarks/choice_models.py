@@ -1,6 +1,7 @@
 """How well w comes back from simulated studies, and how long outside BART data take to fit.
 
 Run: python tests/benchmarks/choice_models.py [CASE ...]     (no case: all of them)
+A long case may name a model to fit, as in long-aiming:no-pessimism.
 """
 
 import json
@@ -36,7 +37,7 @@ def fitted(folder, *arguments):
     print("  first line:", wary("fit", *arguments, "--out", folder / "fit").strip().splitlines()[0])
     found = json.loads((folder / "fit" / "diagnostics.json").read_text())
     print(f"  {found['sweeps']} sweeps, ESS {found['min_ess']:.0f}, R-hat {found['max_rhat']:.3f}")
-    print(f"  reliability of w: {found['reliability']['w']:.2f}")
+    print(f"  reliability of w: {found['reliability'].get('w', np.nan):.2f}")
     people = pd.read_csv(folder / "fit" / "parameters.csv", index_col="participant")
     if "adjusted_pumps" in people:
         print(f"  r for adjusted pumps: {people.adjusted_pumps.corr(people.predicted_adjusted_pumps):.2f}")
@@ -75,11 +76,12 @@ def aiming(people):
 
 def long(folder, case):
     """1,500 people with balloons of 128 pumps, in hBayesDM's layout."""
-    source = case.removeprefix("long-")
+    source, _, model = case.removeprefix("long-").partition(":")
     trials, truth = (aiming(1500), {}) if source == "aiming" else simulate("bart", 1500, source, "classic", 1)
     trials[list(HBAYESDM)].rename(columns=HBAYESDM).to_csv(folder / "long.txt", sep="\t", index=False)
-    people = fitted(folder, folder / "long.txt", "--task", "bart", "--max-pumps", 128)
-    if "w" in truth:
+    options = ["--task", "bart", "--max-pumps", 128, "--model", model or "pessimism"]
+    people = fitted(folder, folder / "long.txt", *options)
+    if "w" in truth and "w" in people:
         print(f"  r for w: {people.w.corr(truth.w):.2f}")
 
 
@@ -89,4 +91,4 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or cases:
         print(name, flush=True)
         with tempfile.TemporaryDirectory() as scratch:
-            cases[name](Path(scratch), name)
+            cases[name.partition(":")[0]](Path(scratch), name)

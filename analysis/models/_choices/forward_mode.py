@@ -25,20 +25,31 @@ class Sweep:
     step: Callable[[Terms, Any, Terms], tuple[Any, Any]]  # (inner terms, state, data) to (state, signal)
     score: Score
     reverse: bool = False
+    # (inner terms, constant data, step) to the state that a reverse sweep has after that step
+    leap: Callable[[Terms, Terms, Any], Any] | None = None
 
     def total(self, inner: Terms, outer: Terms, constant: Terms, by_step: Terms) -> Any:
         """Terms are single numbers. The data, `constant` and `by_step`, must depend on no parameter.
 
-        If `constant` has `reached`, a reverse sweep may leave out the scores of steps beyond that one.
+        If `constant` has `reached`, a reverse sweep may leave out the scores of steps beyond that one, and
+        with a `leap` the steps themselves.
         """
         total: Any = jax.custom_jvp(self._total)
         total.defjvp(self._total_and_slope)
         return total(inner, outer, constant, by_step)
 
+    def _skips(self, constant: Terms, by_step: Terms) -> bool:
+        return self.reverse and "reached" in constant and len(tree.leaves(by_step)[0]) > SHORT
+
+    def _first(self, inner: Terms, constant: Terms, by_step: Terms) -> Any:
+        if self.leap and self._skips(constant, by_step):
+            return self.leap(inner, constant, _largest(constant["reached"]) + 1)
+        return self.start(inner)
+
     def _scan(self, add: Callable[[Any, Terms], Any], first: Any, constant: Terms, by_step: Terms) -> Any:
         """`add` carries a tuple, which ends in the sums."""
         count = len(tree.leaves(by_step)[0])
-        if count <= SHORT or not (self.reverse and "reached" in constant):
+        if not self._skips(constant, by_step):
             return jax.lax.scan(
                 lambda so_far, here: (add(so_far, constant | here), None),
                 first,
@@ -50,11 +61,12 @@ class Sweep:
         def scored(done: Any, so_far: Any) -> Any:
             return add(so_far, constant | tree.map(lambda rows: jnp.asarray(rows)[count - 1 - done], by_step))
 
-        # Scores are most of the work, and the compiler drops those that are not kept.
-        beyond = jnp.maximum(count - 1 - _largest(constant["reached"]), 0)
-        state = jax.lax.fori_loop(
-            0, beyond, lambda done, held: scored(done, (*held, first[-1]))[:-1], first[:-1]
-        )
+        beyond, state = jnp.maximum(count - 1 - _largest(constant["reached"]), 0), first[:-1]
+        if not self.leap:
+            # Scores are most of the work, and the compiler drops those that are not kept.
+            state = jax.lax.fori_loop(
+                0, beyond, lambda done, held: scored(done, (*held, first[-1]))[:-1], state
+            )
         return jax.lax.fori_loop(beyond, count, scored, (*state, first[-1]))
 
     def _total(self, inner: Terms, outer: Terms, *data: Terms) -> Any:
@@ -62,7 +74,7 @@ class Sweep:
             state, signal = self.step(inner, so_far[0], here)
             return state, so_far[1] + self.score(outer, signal, here)
 
-        return self._scan(add, (self.start(inner), 0.0), *data)[1]
+        return self._scan(add, (self._first(inner, *data), 0.0), *data)[1]
 
     def _total_and_slope(self, arguments: Any, tangents: Any) -> tuple[Any, Any]:
         inner, outer, *data = arguments
@@ -86,9 +98,9 @@ class Sweep:
             drifts = {name: move[0] for name, move in moves.items()}
             return state, drifts, tree.map(jnp.add, sums, (value, (by_inner, by_outer)))
 
-        drifts = {name: slope(name, lambda terms, _: self.start(terms)) for name in inner}
+        drifts = {name: slope(name, lambda terms, _: self._first(terms, *data)) for name in inner}
         zeros = tree.map(lambda _: 0.0, (0.0, (inner, outer)))
-        total, slopes = self._scan(add, (self.start(inner), drifts, zeros), *data)[2]
+        total, slopes = self._scan(add, (self._first(inner, *data), drifts, zeros), *data)[2]
         return total, _dot(slopes, tangents[:2])
 
 

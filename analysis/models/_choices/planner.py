@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import Any, ClassVar
 
 import jax
 import jax.numpy as jnp
@@ -12,7 +12,7 @@ from analysis.inference import Data, Model, Parameter, Values
 from analysis.models._choices.forward_mode import Score, Sweep, Terms
 from analysis.models._choices.ladders import Ladders, by_trial
 from analysis.models._choices.parameters import BETA, LAPSE, LAPSES, W, log_chance
-from analysis.models._choices.rule import Rule
+from analysis.models._choices.rule import Rule, endings_of, side_taken
 from analysis.pessimism.beliefs import mixture
 from analysis.population import constant, log_uniform, logit_normal, uniform
 
@@ -53,6 +53,8 @@ PLANNING = {
 class Planner(Rule):
     """Works back from the top rung. Without a `foresight`, `recoil` or `lapse`, it has no such habit."""
 
+    leap: ClassVar[Any] = None  # A `Sweep`'s, where the beliefs allow one
+
     def beliefs(self, values: Values, trials: Data) -> tuple[Terms, Any]:
         """The terms of `believed_risk` on each trial, and the `hint` that it gets on each rung (R, T)."""
         return {}, by_trial(self.ladders.risk, trials["kind"])
@@ -67,8 +69,8 @@ class Planner(Rule):
         return _log_odds(outer, edges)
 
     def log_likelihood(self, values: Values, data: Data) -> Any:
-        stop = jnp.where(data["stopped"], data["steps"], -1)
-        endings = {"steps": 1.0 * data["steps"], "stop": 1.0 * stop, "reached": data["steps"]}
+        top = by_trial(self.ladders.top[None], data["kind"])[0] + jnp.zeros(len(data["kind"]))
+        endings = endings_of(data) | {"top": top}
         return self._log_chances(values, data, _one_choice, endings, {})
 
     def _terms(self, values: Values, trials: Data) -> tuple[Terms, Terms, Terms]:
@@ -92,8 +94,7 @@ class Planner(Rule):
         belief, risk = self.believed_risk(terms, belief, here["rung"], here["hint"])
         loss = (1 + terms["loss_aversion"]) * here["pot"]
         edge = here["open"] * ((1 - risk) * (here["gain"] + prospect) - risk * loss)
-        trust = mixture(terms["w"], edge > 0, edge <= 0)  # Going on is either the best choice or the worst.
-        return (terms.get("foresight", 1) * trust * edge, belief), edge
+        return (prospect_of(terms, edge), belief), edge
 
     def _log_chances(self, values: Values, trials: Data, score: Score, endings: Terms, counts: Terms) -> Any:
         """Of each trial, by a `score` that reads its `endings` (T) or its `counts` (R, T)."""
@@ -103,10 +104,16 @@ class Planner(Rule):
 
         def one(trial: Any) -> Any:
             inner, outer, own, endings = trial
-            return Sweep(_top, self._back, score, reverse=True).total(inner, outer, endings, alike | own)
+            sweep = Sweep(_top, self._back, score, reverse=True, leap=self.leap)
+            return sweep.total(inner, outer, endings, alike | own)
 
         # One trial at a time, so that the people evaluated side by side fill whole vector registers.
         return jax.lax.map(one, (inner, outer, own | jax.tree.map(jnp.transpose, counts), endings))
+
+
+def prospect_of(terms: Terms, edge: Any) -> Any:
+    trust = mixture(terms["w"], edge > 0, edge <= 0)  # Going on is either the best choice or the worst.
+    return terms.get("foresight", 1) * trust * edge
 
 
 def _top(terms: Terms) -> tuple[Any, Any]:
@@ -118,7 +125,7 @@ def _log_odds(terms: Terms, edge: Any) -> Any:
 
 
 def _one_choice(terms: Terms, edge: Any, here: Terms) -> Any:
-    side = 1.0 * (here["rung"] < here["steps"]) - (here["rung"] == here["stop"])  # 0 if never reached
+    side = side_taken(here)
     return side * side * log_chance(terms, side * _log_odds(terms, edge))
 
 

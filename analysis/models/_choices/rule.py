@@ -11,10 +11,14 @@ import jax.numpy as jnp
 import numpy as np
 
 from analysis.inference import Data, Model, Parameter, Values
+from analysis.inference.likelihood import InAnyOrder
+from analysis.models._choices.forward_mode import Terms
 from analysis.models._choices.history import History
 from analysis.models._choices.ladders import Ladders, by_trial
 from analysis.models._choices.parameters import with_lapses
 from analysis.population import Spread
+
+BY_KIND = ("pot", "gain", "risk", "open", "risk_found", "times_went", "times_stopped")  # Not by trial
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +53,7 @@ class Rule(ABC):
         return Model(
             self.name,
             self.parameters,
-            self.log_likelihood,
+            InAnyOrder(self.log_likelihood, _longest_first),
             self._predict,
             self.description,
             simulate=self._simulate,
@@ -96,6 +100,28 @@ class Rule(ABC):
             steps[:, trial], failed[:, trial] = np.minimum(aim, safe + 1), aim > safe
             history.add(kind, steps[:, trial], failed[:, trial])
         return {self.ladders.unit: steps, self.ladders.failure: failed}
+
+
+def endings_of(data: Data) -> Terms:
+    """What `side_taken` and a `Sweep` need to know of how each trial ended."""
+    stop = jnp.where(data["stopped"], data["steps"], -1)
+    return {"steps": 1.0 * data["steps"], "stop": 1.0 * stop, "reached": data["steps"]}
+
+
+def side_taken(here: Terms) -> Any:
+    """On this rung: 1 for going on, −1 for stopping, and 0 if it was never reached."""
+    return 1.0 * (here["rung"] < here["steps"]) - (here["rung"] == here["stop"])
+
+
+def _longest_first(data: dict[str, np.ndarray]) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """Trials that are evaluated side by side all take as long as the longest, so like goes with like."""
+    order = np.argsort(-data["steps"], axis=1)
+    by_trial = {
+        name: np.take_along_axis(array, np.expand_dims(order, tuple(range(1, array.ndim - 1))), axis=-1)
+        for name, array in data.items()
+        if name not in BY_KIND and array.shape[-1:] == order.shape[-1:]
+    }
+    return {**data, **by_trial}, data["steps"].sum(axis=1)
 
 
 def _safe_steps(data: Data, rng: np.random.Generator) -> np.ndarray:

@@ -5,11 +5,13 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from analysis.inference import Data, Parameter, Values
-from analysis.inference.densities import log_logistic, log_logistic_and_slope
+from analysis.inference.densities import log_logistic
+from analysis.models._choices.forward_mode import Sweep, Terms
 from analysis.models._choices.ladders import Ladders
-from analysis.models._choices.rule import Rule
+from analysis.models._choices.rule import Rule, endings_of, side_taken
 from analysis.population import log_uniform, uniform
 
 
@@ -18,25 +20,15 @@ class MeanVariance(Rule):
         return _after(self.ladders.rung, _terms(values, trials))
 
     def log_likelihood(self, values: Values, data: Data) -> Any:
-        terms, last = _terms(values, data), data["last_rung"]
-        held = jax.lax.stop_gradient(terms)
-        # One balloon at a time, so that the people evaluated side by side fill whole vector registers.
-        went_on, *slopes = jax.lax.map(_pumping, (held, data["steps"]))
-        # This adds zero, but gives JAX the gradient.
-        went_on += sum(slope * (term - same) for slope, term, same in zip(slopes, terms, held, strict=True))
-        return went_on + jnp.where(data["stopped"], log_logistic(-_after(last, terms)), 0)
+        rungs = {"rung": self.ladders.rung[:, 0].astype(np.float32)}
+        # Nothing passes from rung to rung, but a sweep skips those that nobody reached.
+        sweep = Sweep(lambda _: (), lambda *_: ((), 0.0), _one_choice, reverse=True)
+        return jax.lax.map(lambda one: sweep.total({}, *one, rungs), (_terms(values, data), endings_of(data)))
 
 
-def _pumping(balloon: tuple[Any, Any]) -> tuple[Any, ...]:
-    """The log chance of a balloon's pumps, and its slope in each term: one pass, with nothing stored."""
-    terms, pumps = balloon
-
-    def up(rung: Any, sums: tuple[Any, ...]) -> tuple[Any, ...]:
-        log_chance, slope = log_logistic_and_slope(_after(rung, terms))
-        parts = (log_chance, slope, slope * rung, slope * rung * rung)
-        return tuple(total + part for total, part in zip(sums, parts, strict=True))
-
-    return jax.lax.fori_loop(0, pumps, up, (jnp.zeros(()),) * 4)
+def _one_choice(terms: Any, _: Any, here: Terms) -> Any:
+    side = side_taken(here)
+    return side * side * log_logistic(side * _after(here["rung"], terms))
 
 
 def _terms(values: Values, history: Data) -> tuple[Any, Any, Any]:

@@ -6,7 +6,8 @@ from typing import Any
 from analysis.inference import Data, Parameter, Values
 from analysis.models._choices.forward_mode import Terms
 from analysis.models._choices.ladders import Ladders
-from analysis.models._choices.planner import PLANNING, Planner
+from analysis.models._choices.planner import PLANNING, Planner, prospect_of
+from analysis.models.bart.steady_risk import edge_at
 from analysis.population import log_normal
 
 FIRST_AIM = Parameter(
@@ -40,6 +41,10 @@ class RiskLearner(Planner):
 
     def believed_risk(self, terms: Terms, above: Any, rung: Any, hint: Any) -> tuple[Any, Any]:
         return above, terms["risk"]
+
+    def leap(self, terms: Terms, trial: Terms, rung: Any) -> tuple[Any, None]:
+        edge = edge_at(rung, trial["top"], terms["risk"], terms["loss_aversion"], terms["w"])
+        return prospect_of(terms, edge), None
 
 
 def risk_learner(ladders: Ladders) -> Planner:

@@ -8,9 +8,11 @@ from scipy.special import expit
 
 from analysis import inference
 from analysis.fitting import fit, load_trials
-from analysis.inference.likelihood import stack
+from analysis.inference.likelihood import Likelihood, stack
+from analysis.inference.population import Population
 from analysis.models._choices.parameters import log_chance
 from analysis.models.bart.family import FAMILY
+from analysis.models.bart.steady_risk import edge_at
 from analysis.pessimism import chain, solve
 from analysis.recovery import simulate
 from app.errors import WaryError
@@ -164,6 +166,41 @@ def test_the_risk_is_learnt_from_bursts_and_pumps():
     assert chances(balloons([(1, 1), (0, 0)], max_pumps=2), "pessimism", RISKS) == pytest.approx(
         expected, rel=1e-5
     )
+
+
+def test_the_edge_in_closed_form_is_that_of_working_down_from_the_top():
+    rng, count = np.random.default_rng(0), 20_000
+    top, risk = rng.integers(2, 257, count), expit(rng.normal(-4, 2.5, count))
+    loss_aversion, w = rng.lognormal(0, 1.5, count), expit(rng.normal(0, 4, count)).round(4)
+    prospect = np.zeros(count)
+    for rung in range(257, -1, -1):
+        edge = (rung < top) * ((1 - risk) * (1 + prospect) - risk * (1 + loss_aversion) * rung)
+        prospect = np.where(edge > 0, w, 1 - w) * edge
+        if rung % 16 == 0:
+            found = np.asarray(edge_at(rung, top, risk, loss_aversion, w))
+            assert (abs(found - edge) < 1e-3 * (1 + abs(edge))).all()
+
+
+@pytest.mark.parametrize("name", ["pessimism", "no-pessimism", "ewmv"])
+def test_sorting_balloons_and_people_by_length_changes_no_likelihood(name):
+    rng, people = np.random.default_rng(0), np.arange(21).repeat(np.arange(21) % 8 + 3)
+    most = rng.choice([8, 32, 128], len(people))
+    frame = pd.DataFrame({"participant": people, "trial": range(len(people)), "most": most})
+    frame = frame.assign(pumps=rng.integers(1, most + 1), burst=rng.integers(2, size=len(people)))
+    trials = load_trials(frame, "bart", max_pumps="most")
+    model, rule = trials.model(name), FAMILY.rules(FAMILY.ladders(trials.frame)[0])[name]
+
+    def plainly(values, data):
+        log_odds, rung = rule.log_odds(values, data), rule.ladders.rung
+        side = 1.0 * (rung < data["steps"]) - ((rung == data["steps"]) & data["stopped"])
+        return (side * side * log_chance(values, side * log_odds)).sum(axis=0)
+
+    data, shape = stack(trials.people(model)), (4, len(model.personal), 21)
+    centre = Population(model, np.empty((0, 21))).centre
+    where = centre.coefficients + rng.normal(0, 0.5, shape), np.tile(centre.shared, (4, 1))
+    ours, plain = (Likelihood(one, data)(*where) for one in (model, replace(model, log_likelihood=plainly)))
+    assert ours[0] == pytest.approx(plain[0], rel=1e-3)
+    assert ours[1] == pytest.approx(plain[1], rel=5e-3, abs=0.02)
 
 
 def test_sizes_are_learnt_as_by_bayes_rule_and_for_each_kind_apart():
