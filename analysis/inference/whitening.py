@@ -155,6 +155,10 @@ class Frame:
 
         With no force, it is the gradient of the group's marginal posterior as the sites approximate it.
         """
+        return self.gathered(*self.pulls(point), shared_slope)
+
+    def pulls(self, point: Point) -> tuple[np.ndarray, np.ndarray]:
+        """Each person's part of that gradient: in their own expected values, and in the log SDs."""
         residual, force = point
         offset, pushed = self.mean - self.expected, self.unwhiten(force)
         variance = np.einsum("cikn,cikn->ckn", self.factor, self.factor)
@@ -167,7 +171,9 @@ class Frame:
             turning[:, : row + 1] += earlier * entries * residual[:, row, None]
             earlier[:] = later
         by_log_sd = self.weight * (offset * (offset + 2 * pushed) + variance + turning) - 1
-        by_mean = self.weight * (offset + pushed)
+        return self.weight * (offset + pushed), by_log_sd
+
+    def gathered(self, by_mean: np.ndarray, by_log_sd: np.ndarray, shared_slope: np.ndarray) -> np.ndarray:
         population = self.population
         by_spreads = population.pull_back(self.spreads, by_log_sd.sum(axis=-1))
         people = Group(by_mean @ population.design.T, by_spreads, shared_slope)

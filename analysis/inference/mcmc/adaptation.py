@@ -1,43 +1,37 @@
 """Warm-up: choosing the sampler's moves and tuning them. None of its draws are kept."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from analysis.inference.convergence import bulk_ess, evenly_spaced
-from analysis.inference.likelihood import CHAINS, LANES, Target
+from analysis.inference.convergence import bulk_ess
+from analysis.inference.likelihood import Target
 from analysis.inference.mcmc import group_hmc
-from analysis.inference.mcmc.bfgs import share_out
-from analysis.inference.mcmc.hidden_peaks import find_peaks
-from analysis.inference.mcmc.importance_resampling import Proposals
-from analysis.inference.mcmc.population_monte_carlo import TRIES, cover
-from analysis.inference.mcmc.sampler import Focus, Sampler
+from analysis.inference.mcmc.focus import Focus, Survey
+from analysis.inference.mcmc.population_monte_carlo import Cover
+from analysis.inference.mcmc.sampler import Sampler
 from analysis.inference.mcmc.score_matching import relearn
 from analysis.inference.mcmc.starts import Start, Tuned
 from analysis.inference.mcmc.state import State
 from analysis.inference.mcmc.trace import Trace
-from analysis.inference.mcmc.transport import AffineFlow, NonCentred, Transport, fit_flow
+from analysis.inference.mcmc.transport import NonCentred, fit_flow
 from analysis.inference.whitening import Frame
 
 # Windows, in sweeps
 FIRST, LATER = (20, 40, 40), (30, 70)  # Before and after the choice of moves
+ARRIVING = (40, 60, 80, 100)  # Between those, with a flow, for as long as the group is on its way
+LONGER = 300  # After them, with a flow, if the group has too few effective draws to be tuned by
 SETTLING = 20  # At the end, for the step sizes alone
 LOOSENING = 10  # Steps of people alone, who start on their peaks
 
+ARRIVED = 3  # Posterior SDs that the group may move from one window to the next
+ENOUGH = 20  # Effective draws
 ACCEPTANCE = 0.85  # High, because a rejection reverses the momentum
 MAX_PERSON_STEP = 1.2
 MIN_GROUP_STEP = 0.05  # Below this, rejections come from rounding, which shorter steps do not cure.
-ROUGH = 0.9  # A person whose steps are shorter is far from Gaussian.
-SLOW = 0.15  # Effective draws a sweep
-# If this share of people is rough or slow, everyone is resampled and a flow carries them. That costs more and
-# gains less in a model with many parameters.
-MANY, MANY_IF_LARGE, LARGE = 0.1, 0.5, 8
 FEWEST_FOR_FLOW = 32  # A smaller study's group roams too far from where the flow was fitted.
-MOST_NOISE = 1.0  # Under a flow, over that without one. A noisier flow is dropped.
-COST_PER_BATCH, MOST_BATCHES, MEAN_BATCHES = 1.4, 24, 3
 
 
 class AdaptiveSampler(Sampler):
@@ -52,137 +46,140 @@ class AdaptiveSampler(Sampler):
         state = State.at(likelihood, Frame(guide.population, guide.sites, start.group), start.values)
         tuning = group_hmc.Tuning(axes, group_hmc.scale_for(self._information), 0.2, NonCentred())
         super().__init__(rng, likelihood, state, np.full(likelihood.count, 0.5), tuning)
-        self._tuned, self._retuned, self._may_flow = start.tuned, False, likelihood.count >= FEWEST_FOR_FLOW
+        self._cover: Cover | None = None
+        self._retuned = False
 
     @property
     def learned(self) -> Start:
         guide = replace(self._start.guide, sites=self.state.frame.sites)
-        return self._start._replace(guide=guide, tuned=self._tuned)
+        return self._start._replace(guide=guide, tuned=Tuned(self.person_steps, self._helped, self._cover))
 
     def warm_up(self, progress: Callable[[float], None]) -> None:
-        total = sum(LATER) + SETTLING + (0 if self._tuned else sum(FIRST))
+        tuned = self._start.tuned
+        total = sum(LATER) + SETTLING + (0 if tuned else sum(FIRST))
 
         def report() -> None:
-            progress(self.sweeps / total)
+            progress(min(1, self.sweeps / total))
+
+        if tuned:
+            self.person_steps = tuned.person_steps
+            if tuned.cover:
+                self._focus_on(tuned.people, tuned.cover)
+            self._learn(LATER, report)
+            self._window(SETTLING, report)
+            return
+        for index in range(LOOSENING):
+            self._resize_people(self.move_people(), index)
+        trace = self._learn(FIRST, report)
+        self._choose(trace, first=True)
+        if self._flows:
+            self._choose(self._arrive(trace, report))
+        self._finish(report)
+
+    def retune(self, trace: Trace, laggard: bool, stuck: bool) -> bool:
+        """Give help to whoever mixed slowly in these draws. A stuck group is tuned again, but only once."""
+        stuck = stuck and not self._retuned
+        self._retuned |= stuck
+        if laggard and self._flows and not stuck:
+            self._help_laggards(trace)
+            self._window(SETTLING, _nothing)
+        elif laggard or stuck:
+            self._choose(trace)
+            self._finish(_nothing)
+        return laggard or stuck
+
+    @property
+    def _helped(self) -> np.ndarray:
+        return self.focus.people if self.focus else np.empty(0, int)
+
+    @property
+    def _flows(self) -> bool:
+        return self._would_flow(self._helped)
+
+    def _would_flow(self, helped: np.ndarray) -> bool:
+        return len(helped) == self.likelihood.count >= FEWEST_FOR_FLOW
+
+    def _survey(self, trace: Trace) -> Survey:
+        return Survey(self.rng, self.likelihood, self.state.frame, trace, self._start.values)
+
+    def _choose(self, trace: Trace, first: bool = False) -> None:
+        survey = self._survey(trace)
+        if len(people := survey.needy(self.person_steps, self._helped)):
+            rough = first and self._would_flow(people)  # These mixtures serve only until the group arrives.
+            self._focus_on(people, survey.covered(people, again=bool(self.focus), rough=rough))
+
+    def _help_laggards(self, trace: Trace) -> None:
+        assert self._cover
+        survey = self._survey(trace)
+        people = survey.laggards()
+        self._focus_on(self._helped, self._cover.with_part(people, survey.covered(people, again=True)))
+
+    def _focus_on(self, people: np.ndarray, cover: Cover) -> None:
+        self._cover, self.focus = cover, Focus.on(people, self.likelihood, cover)
+
+    def _arrive(self, trace: Trace, after_sweep: Callable[[], None]) -> Trace:
+        """Resampling can take a large group far from its variational fit. Gives the draws where it stops."""
+        for length in ARRIVING:
+            earlier, trace = trace, self._learn((length,), after_sweep)
+            if _moved(earlier, trace) < ARRIVED:
+                break
+        return trace
+
+    def _finish(self, after_sweep: Callable[[], None]) -> None:
+        trace = self._learn(LATER, after_sweep)
+        if self._flows and bulk_ess(trace.group[:, LATER[0] :]).min() < ENOUGH:
+            self._learn((LONGER,), after_sweep)
+        self._window(SETTLING, after_sweep)
+
+    def _learn(self, lengths: tuple[int, ...], after_sweep: Callable[[], None]) -> Trace:
+        """Windows, each followed by the sites, the transport and the group's scale that it suggests."""
+        trace = Trace(*self.position)
 
         def record() -> None:
             trace.record(*self.position)
-            report()
-
-        if not self._tuned:
-            trace = Trace(*self.position)
-            for index in range(LOOSENING):
-                self._resize_people(self.move_people(), index)
-            for length in FIRST:
-                self._learn(length, record)
-            self._tuned = self._chosen(trace)
-        self._adopt(self._tuned, report)
-
-    def retune(self, trace: Trace, laggard: bool, stuck: bool) -> bool:
-        """Give help to whoever mixed slowly in these draws, and tune everything again.
-
-        That can always help a person. A stuck group gets it once, or to be rid of a flow that it has outrun.
-        """
-        outrun = stuck and isinstance(self.group_tuning.transport, AffineFlow)
-        if not (laggard or outrun or (stuck and not self._retuned)):
-            return False
-        self._may_flow, self._retuned = self._may_flow and not outrun, True
-        self._tuned = self._chosen(trace)
-        self._adopt(self._tuned, lambda: None)
-        return True
-
-    def _chosen(self, trace: Trace) -> Tuned:
-        frame, later = self.state.frame, slice(trace.group.shape[1] // 5, None)
-        groups, personal = trace.group[:, later], trace.personal[:, later]
-        rate = _own_ess(frame, groups, personal) / (0.8 * trace.sweeps)
-        typical = Frame(frame.population, frame.sites, frame.population.typical(np.concatenate(groups)))
-        draws = np.concatenate(personal[:, evenly_spaced(personal.shape[1], TRIES // CHAINS)])
-        peaks = find_peaks(self.rng, self.likelihood, typical, draws, self._start.values)
-        needy = (self.person_steps < ROUGH) | (rate < SLOW) | peaks.hidden
-        if self.focus:
-            needy[self.focus.people] = True
-        many = MANY_IF_LARGE if personal.shape[2] > LARGE else MANY
-        people = np.flatnonzero(needy | (needy.mean() >= many))
-        if not len(people):
-            return Tuned(self.person_steps, people, None, np.empty(0), None)
-        theirs = self.likelihood.of(people), typical.of(people)
-        found = cover(self.rng, *theirs, draws[..., people], peaks.places[people])
-        flows = self._may_flow and len(people) == len(needy)
-        flow = fit_flow(self.likelihood, typical, found.points) if flows else None
-        # Whoever was slow despite their tries needs more than the weights suggest.
-        cost = found.cost * ((SLOW / rate[people]).clip(1) if self.focus else 1)
-        return Tuned(self.person_steps, people, found.components, cost, flow)
-
-    def _adopt(self, tuned: Tuned, after_sweep: Callable[[], None]) -> None:
-        self.person_steps = tuned.person_steps
-        flow = tuned.flow if self._may_flow else None  # A refit may have too few people.
-        self.group_tuning = self.group_tuning._replace(transport=flow or NonCentred())
-        if tuned.mixtures:
-            likelihood, batches = self.likelihood.of(tuned.people), _batches(tuned.cost)
-            self.focus = Focus(tuned.people, likelihood, Proposals(likelihood, tuned.mixtures, batches))
-        for length in LATER:
-            self._learn(length, after_sweep)
-        states: list[State] = []
-
-        def keep() -> None:
-            states.append(self.state)
             after_sweep()
 
-        self._window(SETTLING, keep if flow else after_sweep)
-        if flow and self._noise(flow, states) > MOST_NOISE * self._noise(NonCentred(), states):
-            self._tuned, self._may_flow = tuned._replace(flow=None), False
-            self._adopt(self._tuned, lambda: None)
+        for length in lengths:
+            draws, gradients = self._window(length, record)
+            frame, groups, later = self.state.frame, draws.frame.group, slice(len(gradients) // 4, None)
+            sites = relearn(frame, groups, draws.values, draws.slope[:, : draws.values.shape[1]])
+            self.state = self.state._replace(frame=frame.with_sites(sites))
+            if self._flows:
+                flow = fit_flow(draws._replace(frame=draws.frame.with_sites(sites)))
+                self.group_tuning = self.group_tuning._replace(transport=flow)
+            self.group_tuning = self.group_tuning.learned(groups[later], gradients[later], self._information)
+        return trace
 
-    def _noise(self, transport: Transport, states: list[State]) -> float:
-        """How much the force on the group varies over these draws, relative to its posterior's curvature."""
-        axes = self.group_tuning.axes
-        forces = [axes.gradient(axes.position(one.frame.group), transport.gradient(one)) for one in states]
-        return float(np.trace(np.linalg.solve(self._information, np.cov(np.concatenate(forces).T))))
-
-    def _learn(self, length: int, after_sweep: Callable[[], None]) -> None:
-        """One window, and then the sites and the group's scale that it suggests."""
-        groups, values, slopes, gradients = self._window(length, after_sweep)
-        frame, later = self.state.frame, slice(len(groups) // 4, None)
-        sites = relearn(frame, groups, values, slopes[:, : values.shape[1]])
-        self.state = self.state._replace(frame=frame.with_sites(sites))
-        self.group_tuning = self.group_tuning.learned(groups[later], gradients[later], self._information)
-
-    def _window(self, length: int, after_sweep: Callable[[], None]) -> list[np.ndarray]:
-        """Adapt the step sizes. Gives groups, people's values and slopes, and the group's gradients."""
+    def _window(self, length: int, after_sweep: Callable[[], None]) -> tuple[State, np.ndarray]:
+        """Adapt the step sizes. Gives the draws, which stand as chains, and the group's gradients."""
+        self.focus = self.focus and self.focus.weighed(self.rng, self.state.frame)
         seen, sizes = [], []
         for sweep in range(length):
             acceptance, info = self.sweep()
             self._resize_people(acceptance, sweep)
             size = max(MIN_GROUP_STEP, self.group_tuning.size * _growth(info.acceptance, sweep))
             self.group_tuning = self.group_tuning._replace(size=size)
-            seen.append([*self.position, self.state.slope, info.gradient])
+            seen.append([info.gradient, self.state.frame.group, *self.state[1:]])
             sizes.append(np.log(np.r_[size, self.person_steps]))
             after_sweep()
         average = np.exp(np.mean(sizes[length // 3 :], axis=0))
         self.group_tuning, self.person_steps = self.group_tuning._replace(size=average[0]), average[1:]
-        return [np.concatenate(part) for part in zip(*seen, strict=True)]
+        gradients, groups, *rest = (np.concatenate(part) for part in zip(*seen, strict=True))
+        frame = self.state.frame
+        return State(Frame(frame.population, frame.sites, groups), *rest), gradients
 
     def _resize_people(self, acceptance: np.ndarray, sweep: int) -> None:
         self.person_steps = (self.person_steps * _growth(acceptance, sweep)).clip(max=MAX_PERSON_STEP)
 
 
-def _batches(cost: np.ndarray) -> np.ndarray:
-    """Whose each batch of tries is."""
-    wanted = (cost / COST_PER_BATCH - 1).clip(1e-3, MOST_BATCHES)
-    total = min(len(cost) + wanted.sum(), MEAN_BATCHES * len(cost) + MOST_BATCHES)
-    # A part-filled block of lanes costs as much as a full one.
-    total = math.ceil(CHAINS * total / LANES) * LANES // CHAINS
-    return np.sort(np.r_[np.arange(len(cost)), share_out(wanted, total - len(cost))])
+def _nothing() -> None:
+    pass
 
 
-def _own_ess(frame: Frame, group: np.ndarray, personal: np.ndarray) -> np.ndarray:
-    """Of each person's slowest parameter. One that only follows a slow group is quick as a z-score."""
-    population = frame.population
-    coefficients, spreads, _ = population.split(group.astype(np.float32))
-    scores = coefficients @ -population.design.astype(np.float32)
-    scores += personal
-    scores /= np.exp(population.log_sd(spreads))[..., None]
-    return np.nan_to_num(np.fmax(bulk_ess(scores), bulk_ess(personal)), nan=1).min(axis=0)
+def _moved(earlier: Trace, later: Trace) -> float:
+    """The group's largest move between the second halves of two runs, in posterior SDs."""
+    before, after = (trace.group[:, trace.group.shape[1] // 2 :] for trace in (earlier, later))
+    return (abs(after.mean(axis=(0, 1)) - before.mean(axis=(0, 1))) / after.std(axis=(0, 1))).max()
 
 
 def _growth(acceptance: np.ndarray | float, sweep: int) -> Any:

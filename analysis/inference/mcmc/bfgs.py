@@ -37,9 +37,17 @@ def highest_peaks(
 
 
 def climb(
-    likelihood: Target, middle: np.ndarray, sd: np.ndarray, shared: np.ndarray, values: np.ndarray
+    likelihood: Target,
+    middle: np.ndarray,
+    sd: np.ndarray,
+    shared: np.ndarray,
+    values: np.ndarray,
+    steps: int = 12,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Where each climb ends, and the log density there, in a population with this middle and SD."""
+    """Where each climb ends, and the log density there, in a population with this middle and SD.
+
+    A climb takes two further `steps` for each parameter.
+    """
     chains, size, count = values.shape
 
     def measure(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -49,7 +57,7 @@ def climb(
     scores, reach = (values - middle) / sd, np.ones((chains, count))
     height, slope = measure(scores)
     inverse = np.tile(np.eye(size)[..., None], (chains, 1, 1, count))
-    for _ in range(12 + 2 * size):
+    for _ in range(steps + 2 * size):
         stride = times(inverse, slope)
         length = np.linalg.norm(stride, axis=1)
         stride *= np.fmin(1, reach / length)[:, None]

@@ -8,8 +8,8 @@ import pandas as pd
 from jax import tree, tree_util
 
 from analysis.inference.mcmc.mixtures import Components
+from analysis.inference.mcmc.population_monte_carlo import Cover
 from analysis.inference.mcmc.starts import Start, Tuned
-from analysis.inference.mcmc.transport import AffineFlow
 from analysis.inference.model import Model
 from analysis.inference.population import Group, Population
 from analysis.inference.sample import Sample
@@ -83,6 +83,6 @@ _PARTS: dict[str, Any] = {
     "groups": Group,
     "sites": Sites,
     "tuned": Tuned,
-    "mixtures": Components,
-    "flow": AffineFlow,
+    "cover": Cover,
+    "components": Components,
 }

@@ -30,6 +30,7 @@ class Mixture:
 
     def __init__(self, components: Components, people: np.ndarray | slice = slice(None)) -> None:
         """`people` picks from the components, and may repeat."""
+        self._components, self._people = components, np.arange(len(components.mean))[people]
         factor = np.linalg.cholesky(components.covariance)
         inverse = np.linalg.inv(factor)
         height = np.log(components.weight) + np.log(np.einsum("nkii->nki", inverse)).sum(axis=-1)
@@ -40,6 +41,9 @@ class Mixture:
             part.astype("f4")[people] for part in (height[..., None], whiten, colour)
         )
         self.bounds = components.weight.cumsum(axis=1)[people].T[:-1, :, None].astype("f4", order="C")
+
+    def of(self, people: np.ndarray) -> "Mixture":
+        return Mixture(Components(*(part[self._people[people]] for part in self._components)))
 
     def distances(self, points: np.ndarray) -> np.ndarray:
         """Squared and standardised (person, component, point)."""

@@ -6,6 +6,7 @@ A thousand weighted tries cost less than a hundred sweeps, and say far more abou
 from typing import NamedTuple
 
 import numpy as np
+from jax import tree
 
 from analysis.inference.likelihood import Target
 from analysis.inference.mcmc.importance_resampling import log_posteriors
@@ -23,25 +24,46 @@ class Cover(NamedTuple):
 
     components: Components
     cost: np.ndarray  # Tries for an independent draw
-    points: np.ndarray  # (person, parameter, point), roughly from the posterior
+
+    def of(self, people: np.ndarray) -> "Cover":
+        return tree.map(lambda part: part[people], self)
+
+    def with_part(self, people: np.ndarray, part: "Cover") -> "Cover":
+        """With these people's mixtures replaced. None of them gets fewer tries than before."""
+        whole = tree.map(np.copy, self)
+        for old, new in zip(whole.components, part.components, strict=True):
+            old[people] = new
+        whole.cost[people] = np.fmax(self.cost[people], part.cost)
+        return whole
 
 
 def cover(
-    rng: np.random.Generator, likelihood: Target, frame: Frame, draws: np.ndarray, peaks: np.ndarray
+    rng: np.random.Generator,
+    likelihood: Target,
+    frame: Frame,
+    draws: np.ndarray,
+    peaks: np.ndarray,
+    rough: bool = False,
 ) -> Cover:
-    """From `draws` (draw, parameter, person) and `peaks` (person, parameter, peak), at one typical group."""
+    """From `draws` (draw, parameter, person) and `peaks` (person, parameter, peak), at one typical group.
+
+    A `rough` cover takes one round, and sends no scouts into the tails.
+    """
     pieces = np.split(np.arange(likelihood.count), range(PEOPLE_AT_ONCE, likelihood.count, PEOPLE_AT_ONCE))
     found = [
-        _cover(rng, likelihood.of(people), frame.of(people), draws[..., people].T, peaks[people])
+        _cover(rng, likelihood.of(people), frame.of(people), draws[..., people].T, peaks[people], rough)
         for people in pieces
     ]
-    components, costs, points = zip(*found, strict=True)
-    joined = Components(*map(np.concatenate, zip(*components, strict=True)))
-    return Cover(joined, np.concatenate(costs), np.concatenate(points))
+    return tree.map(lambda *parts: np.concatenate(parts), *found)
 
 
 def _cover(
-    rng: np.random.Generator, likelihood: Target, frame: Frame, draws: np.ndarray, peaks: np.ndarray
+    rng: np.random.Generator,
+    likelihood: Target,
+    frame: Frame,
+    draws: np.ndarray,
+    peaks: np.ndarray,
+    rough: bool,
 ) -> Cover:
     middle, sd = frame.expected[0].T, np.exp(frame.log_sd[0])
     # A quarter of the points stay the chains' own, since only those show how people vary with the group.
@@ -59,10 +81,12 @@ def _cover(
     def widened(tails: bool) -> Components:
         return with_scouts(rng, likelihood, frame, fit_components(points, middle, sd), points, peaks, tails)
 
-    renew(widened(tails=False))
+    cost = renew(widened(tails=False))
+    if rough:
+        return Cover(fit_components(points, middle, sd), cost)
     renew(fit_components(points, middle, sd))
     components = widened(tails=True)
-    return Cover(components, renew(components), points)
+    return Cover(components, renew(components))
 
 
 def _resampled(rng: np.random.Generator, weights: np.ndarray, count: int) -> np.ndarray:

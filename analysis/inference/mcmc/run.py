@@ -13,7 +13,7 @@ from analysis.inference.sample import Sample
 MIN_SWEEPS = 250  # Before the first check, and the lowest cap
 GROWTH = 1.1  # Of the run, between checks
 UNSETTLED = 2.6  # The shortfall to assume if derived measures hold a run back, as checking them is costly
-TOO_SLOW = (12, 8, 16)  # Shortfalls at which to tune again: the first time, the second, and later
+TOO_SLOW = (6, 8, 16)  # Shortfalls at which to tune again: the first time, the second, and later
 STUCK = 0.04  # Effective draws a sweep, of a group whose tuning has failed
 SUSPECTS = 32  # The slowest series among people, which are checked before the rest
 HOPELESS_RHAT, HOPELESS_SHARE = 1.3, 0.1  # Of the group, once this share of the cap is spent

@@ -1,7 +1,5 @@
 """One sweep of Wary's sampler: which moves it makes, and in what order."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from analysis.inference.likelihood import Target
@@ -11,21 +9,15 @@ from analysis.inference.mcmc import (
     importance_resampling,
     independence,
     person_hmc,
+    restricted_hmc,
 )
+from analysis.inference.mcmc.focus import Focus
 from analysis.inference.mcmc.metropolis import Momentum
 from analysis.inference.mcmc.state import State
 
 # Sweeps from one use of each of the rarer moves to the next
-PERIODS = {"independence": 8, "gibbs": 4, "resampling": 2}
+PERIODS = {"independence": 8, "gibbs": 4, "resampling": 2, "restricted": 4}
 FEW = 2  # Times rarer, if only some people are resampled: the group then gains nothing by it.
-
-
-class Focus(NamedTuple):
-    """The people who are resampled, since their other moves are too slow."""
-
-    people: np.ndarray
-    likelihood: Target
-    proposals: importance_resampling.Proposals
 
 
 class Sampler:
@@ -58,8 +50,10 @@ class Sampler:
         if self.focus and self._due(
             "resampling", 1 if len(self.focus.people) == self.likelihood.count else FEW
         ):
-            people, likelihood, proposals = self.focus
+            people, likelihood, proposals, usual = self.focus
             part = importance_resampling.step(self.rng, self.state.of(people), likelihood, proposals)
+            if self._due("restricted"):
+                part = restricted_hmc.step(self.rng, part, likelihood, proposals.of_people, usual)
             self.state = self.state.with_part(people, part)
         acceptance = self.move_people()
         self.state, self._of_group, of_group = group_hmc.step(

@@ -17,9 +17,11 @@ from analysis.inference.whitening import Frame
 
 EDGES = (0.02, 0.98)  # Of the known draws
 OFFSETS = np.outer([-1, 1], [0, 0.35, 0.7, 1.1, 1.6])  # From each edge, in the population's SDs
-PIN, REACH = 0.1, 0.2  # Likewise: how loosely a scout is pinned, and how far its component reaches that way
+PIN, REACH = 0.1, 0.35  # Likewise: how loosely a scout is pinned, and how far its component reaches that way
 DEPTH = 5  # In log density. A scout so far below the person's bulk has found nothing.
-KEPT, WEIGHT = 8, 0.03
+STEPS = 28  # A thin ridge takes a long climb.
+HEAT = 16  # Divides a scout's curvature. A ridge soon bends out of a Gaussian that is as thin as itself.
+KEPT, WEIGHT, MOST_WEIGHTS = 8, 0.03, 4
 COMPARED = 64  # Known draws
 
 
@@ -50,9 +52,10 @@ def with_scouts(
     mean, copies = np.take_along_axis(ends, worst[:, None], -1).swapaxes(1, 2), np.arange(count).repeat(KEPT)
     sites = site_at(likelihood.of(copies), frame.of(copies), mean.reshape(-1, size).T, rng)
     pull = np.where(pinned[worst], REACH * sd, sd)[..., None] ** -2 * np.eye(size)
-    covariance = np.linalg.inv(np.moveaxis(sites.precision, -1, 0).reshape(pull.shape) + pull)
+    heat = np.where(pinned[worst].any(axis=-1), HEAT, 1)[..., None, None]
+    covariance = np.linalg.inv(np.moveaxis(sites.precision, -1, 0).reshape(pull.shape) / heat + pull)
     weight = np.hstack(
-        [components.weight, WEIGHT * (np.take_along_axis(log_weight, worst, 1) / 3).clip(0.1, 1)]
+        [components.weight, WEIGHT * (np.take_along_axis(log_weight, worst, 1) / 3).clip(0.1, MOST_WEIGHTS)]
     )
     return Components(
         np.hstack([components.mean, mean]),
@@ -76,6 +79,6 @@ def _climbed(likelihood: Target, frame: Frame, points: np.ndarray) -> np.ndarray
     for axes in np.resize(np.arange(size), (math.ceil(size / CHAINS), CHAINS)):
         pinned = np.eye(size)[axes, :, None]
         middle, start = (np.where(pinned, pins, free) for free in (frame.expected[..., copies], starts))
-        ends.append(climb(of_copies, middle, np.where(pinned, PIN, 1) * sd[:, None], shared, start)[0])
+        ends.append(climb(of_copies, middle, np.where(pinned, PIN, 1) * sd[:, None], shared, start, STEPS)[0])
     by_axis = np.concatenate(ends)[:size].reshape(size, size, count, -1)
     return by_axis.transpose(2, 1, 0, 3).reshape(count, size, -1)

@@ -7,8 +7,7 @@ import numpy as np
 
 from analysis.inference.likelihood import CHAINS, Target
 from analysis.inference.mcmc.bfgs import highest_peaks
-from analysis.inference.mcmc.mixtures import Components
-from analysis.inference.mcmc.transport import AffineFlow
+from analysis.inference.mcmc.population_monte_carlo import Cover
 from analysis.inference.population import Population
 from analysis.inference.variational.approximation import Approximation, log_evidence
 from analysis.inference.variational.natural_gradient import approximate
@@ -23,18 +22,14 @@ class Tuned(NamedTuple):
 
     person_steps: np.ndarray
     people: np.ndarray  # Those who are resampled
-    mixtures: Components | None  # Theirs
-    cost: np.ndarray  # The tries that each of them needs for a fresh draw
-    flow: AffineFlow | None
+    cover: Cover | None  # Theirs
 
     def of(self, people: np.ndarray) -> "Tuned":
         kept = np.flatnonzero(np.isin(people, self.people))
         rows = np.searchsorted(self.people, people[kept])
-        mixtures = (
-            Components(*(part[rows] for part in self.mixtures)) if self.mixtures and len(kept) else None
+        return Tuned(
+            self.person_steps[people], kept, self.cover.of(rows) if self.cover and len(kept) else None
         )
-        flow = self.flow and self.flow.of(people)
-        return Tuned(self.person_steps[people], kept, mixtures, self.cost[rows], flow)
 
 
 class Start(NamedTuple):

@@ -8,14 +8,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from analysis.inference.likelihood import CHAINS, Target
 from analysis.inference.mcmc.state import State
-from analysis.inference.population import Group
 from analysis.inference.runtime import in_parallel
-from analysis.inference.whitening import Frame, times
+from analysis.inference.whitening import Frame, Point, times
 
-PENALTY = 0.3  # In draws. It keeps the regression sound where many fields would do.
-POINTS_PER_TERM, PEOPLE_AT_ONCE = 16, 16
+PENALTY = 60  # In draws. It holds a flow near none at all, as far as the draws say little.
+PEOPLE_AT_ONCE = 16
 MOST_TERMS, TOLERANCE = 40, 1e-9  # Of the exponential's series
 
 
@@ -39,107 +37,66 @@ class NonCentred:
 
 
 class AffineFlow(NamedTuple):
-    """A learned velocity for each person and each way that the group can move, affine in the person's values.
+    """Moves residuals too, at a learned velocity that is affine in them, so that people follow their ridges.
 
-    Unlike a shift, it can follow a curved ridge. The ways are: each mean, each log SD with the population
-    stretching about `pivot`, and each shared parameter.
+    There is one for each person and each way that the group can move: means, log SDs and shared parameters.
     """
 
-    centre: np.ndarray  # (parameter, person)
-    pivot: np.ndarray  # (parameter, person)
-    fields: np.ndarray  # (person, way, parameter × (parameter + 1)), acting on (values − centre, 1)
-
-    def of(self, people: np.ndarray) -> "AffineFlow":
-        return AffineFlow(self.centre[:, people], self.pivot[:, people], self.fields[people])
+    fields: np.ndarray  # (person, way, parameter × (parameter + 1)), acting on (residuals, 1)
 
     def carried(self, state: State, moved: Frame) -> tuple[np.ndarray, np.ndarray]:
         frame, (chains, size, count) = state.frame, state.values.shape
-        stretch, shared = (
-            np.repeat(change[..., None], count, axis=-1)
-            for change in (moved.log_sd - frame.log_sd, moved.shared - frame.shared)
-        )
-        shift = (
-            moved.expected - frame.expected - ((frame.expected + moved.expected) / 2 - self.pivot) * stretch
-        )
-        amounts = np.concatenate([shift, stretch, shared], axis=1).transpose(2, 0, 1).copy()
-        field = np.moveaxis(amounts @ self.fields, 0, -1).reshape(chains, size, size + 1, count).copy()
-        linear = field[:, :, :-1]
+        alike = np.hstack([moved.log_sd - frame.log_sd, moved.shared - frame.shared])
+        shift = (moved.expected - frame.expected).transpose(2, 0, 1)
+        amounts = np.concatenate([shift, np.broadcast_to(alike, (count, *alike.shape))], axis=2, dtype="f4")
+        field = np.moveaxis(amounts @ self.fields, 0, -1).astype(float, order="C")
+        field = field.reshape(chains, size, size + 1, count)
+        linear, residual = field[:, :, :-1], frame.residual(state.values)
         # The flow for unit time. Going back gives the opposite field, and so undoes it.
-        term = times(linear, state.values - self.centre) + field[:, :, -1]
-        values = state.values + term
+        term = times(linear, residual) + field[:, :, -1]
         for power in range(2, MOST_TERMS):
-            term = times(linear, term) / power
-            values += term
-            if abs(term).max() < TOLERANCE:
+            residual += term
+            if (reached := abs(term).max(axis=(1, 2)) < TOLERANCE).all():
                 break
-        reached = abs(term).max(axis=(1, 2)) < TOLERANCE
-        return values, np.where(reached, np.einsum("ckkn->c", linear), -np.inf)
+            term = times(linear, term) / power
+        log_jacobian = np.einsum("ckkn->c", linear) + (moved.log_volume - frame.log_volume).sum(axis=1)
+        return moved.values(residual), np.where(reached, log_jacobian, -np.inf)
 
     def gradient(self, state: State) -> np.ndarray:
-        frame, population, size = state.frame, state.frame.population, state.values.shape[1]
-        score, forces = _forces(frame, state.values, state.slope, self.pivot)
-        pushes = _stein_terms(state.values - self.centre, score) @ self.fields.swapaxes(1, 2)
-        by_mean, by_stretch, by_shared = np.split(
-            forces + np.moveaxis(pushes, 0, -1), [size, 2 * size], axis=1
-        )
-        by_log_sd = (by_stretch - (frame.expected - self.pivot) * by_mean).sum(axis=-1)
-        people = Group(
-            by_mean @ population.design.T,
-            population.pull_back(frame.spreads, by_log_sd),
-            by_shared.sum(axis=-1),
-        )
-        return people.vector() + population.log_prior(frame.group)[1]
+        point, size = state.frame.point(state.values, state.slope), state.values.shape[1]
+        pushes = np.moveaxis(_stein_terms(point) @ self.fields.swapaxes(1, 2), 0, -1)
+        by_mean, by_log_sd, by_shared = np.split(_forces(state, point) + pushes, [size, 2 * size], axis=1)
+        return state.frame.gathered(by_mean, by_log_sd, by_shared.sum(axis=-1))
 
 
-def fit_flow(likelihood: Target, frame: Frame, points: np.ndarray) -> AffineFlow:
-    """The flow under which the force on `frame`'s one group varies least over these points.
+def fit_flow(draws: State) -> AffineFlow:
+    """The flow under which the force on the group varies least over these draws, which stand as chains.
 
     That is a regression on zero-variance control variates (Mira, Solgi & Imparato 2013), for each person.
-    `points` are (person, parameter, point).
     """
-    size, shared = points.shape[1], frame.shared.repeat(CHAINS, axis=0)
-    values = points.T[: POINTS_PER_TERM * size * (size + 1)].astype(float)
-    slopes = np.concatenate([likelihood(part, shared)[1] for part in np.split(values, len(values) // CHAINS)])
-    centre, pivot = values.mean(axis=0), frame.expected[0]
-    parts = values - centre, *_forces(frame, values, slopes, pivot)
-    pieces = [slice(first, first + PEOPLE_AT_ONCE) for first in range(0, values.shape[-1], PEOPLE_AT_ONCE)]
-    floor = np.diag(1e-3 * np.exp(frame.log_sd[0])) ** 2
-    fields = in_parallel(lambda people: _regress(floor, *(part[..., people] for part in parts)), pieces)
-    return AffineFlow(centre, pivot, np.concatenate(fields))
+    count = draws.values.shape[-1]
+    pieces = np.split(np.arange(count), range(PEOPLE_AT_ONCE, count, PEOPLE_AT_ONCE))
+    return AffineFlow(np.concatenate(in_parallel(lambda people: _regress(draws.of(people)), pieces)))
 
 
-def _forces(
-    frame: Frame, values: np.ndarray, slope: np.ndarray, pivot: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The gradient of each person's log density: in their values, and in each way if they stand still."""
-    pull, size = frame.pull(values), values.shape[1]
-    return slope[:, :size] - pull, np.concatenate(
-        [pull, pull * (values - pivot) - 1, slope[:, size:]], axis=1
-    )
+def _forces(state: State, point: Point) -> np.ndarray:
+    """Each person's force on the group (chain, way, person), if their residuals stand still."""
+    return np.concatenate([*state.frame.pulls(point), state.shared_slope], axis=1)
 
 
-def _stein_terms(offsets: np.ndarray, score: np.ndarray) -> np.ndarray:
-    """What each entry of a field adds to the force (person, draw, entry). Each has a mean of zero."""
-    draws, size, count = offsets.shape
-    extended = np.ones((count, draws, size + 1))
-    extended[..., :-1] = offsets.transpose(2, 0, 1)
-    terms = np.einsum("dkn,ndl->ndkl", score, extended, order="C").reshape(count, draws, -1)
-    terms[..., :: size + 2] += 1
-    return terms
+def _stein_terms(point: Point) -> np.ndarray:
+    """What each entry of a field adds to the force (person, chain, entry). Each has a mean of zero."""
+    chains, size, count = point.residual.shape
+    extended = np.ones((chains, 1, size + 1, count), "f4")
+    extended[:, 0, :-1] = point.residual
+    terms = ((point.force - point.residual).astype("f4")[:, :, None] * extended).reshape(chains, -1, count)
+    terms[:, :: size + 2] += 1
+    return terms.transpose(2, 0, 1).copy()
 
 
-def _regress(floor: np.ndarray, offsets: np.ndarray, score: np.ndarray, forces: np.ndarray) -> np.ndarray:
-    draws, size, count = offsets.shape
-    offsets, score, forces = (part.transpose(2, 0, 1).copy() for part in (offsets, score, forces))
-    # Whitened, so that the penalty means the same in every direction.
-    root = np.linalg.cholesky(offsets.swapaxes(1, 2) @ offsets / draws + floor)
-    inverse = np.linalg.inv(root)
-    terms = _stein_terms(
-        *(np.moveaxis(part, 0, -1) for part in (offsets @ inverse.swapaxes(1, 2), score @ root))
-    )
+def _regress(draws: State) -> np.ndarray:
+    point = draws.frame.point(draws.values, draws.slope)
+    terms, forces = _stein_terms(point).astype(float), _forces(draws, point).transpose(2, 0, 1).copy()
     terms -= terms.mean(axis=1, keepdims=True)
     gram = terms.swapaxes(1, 2) @ terms + PENALTY * np.eye(terms.shape[-1])
-    found = -np.linalg.solve(gram, terms.swapaxes(1, 2) @ forces).swapaxes(1, 2)
-    fields = root[:, None] @ found.reshape(count, -1, size, size + 1)
-    fields[..., :-1] = fields[..., :-1] @ inverse[:, None]
-    return fields.reshape(count, len(fields[0]), -1)
+    return -np.linalg.solve(gram, terms.swapaxes(1, 2) @ forces).swapaxes(1, 2).astype("f4", order="C")

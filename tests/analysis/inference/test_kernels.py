@@ -5,6 +5,7 @@ from dataclasses import replace
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from scipy import stats
 
 from analysis.inference import Model, Parameter
 from analysis.inference.likelihood import Likelihood, stack
@@ -14,6 +15,7 @@ from analysis.inference.mcmc import (
     importance_resampling,
     independence,
     person_hmc,
+    restricted_hmc,
 )
 from analysis.inference.mcmc.metropolis import Momentum
 from analysis.inference.mcmc.mixtures import Mixture, fit_components
@@ -41,9 +43,7 @@ def badly_tuned(model, people):
 
 def any_flow(rng, size, ways, count):
     """One that has nothing to do with any likelihood."""
-    return AffineFlow(
-        *0.3 * rng.normal(size=(2, size, count)), 0.3 * rng.normal(size=(count, ways, size**2 + size))
-    )
+    return AffineFlow(0.3 * rng.normal(size=(count, ways, size**2 + size)))
 
 
 def on_the_ridge(rng):
@@ -76,6 +76,30 @@ def test_a_move_of_people_finds_a_curved_ridge(move):
         assert figure(drawn).mean(axis=(0, 2)) == pytest.approx(figure(truth).mean(axis=(0, 2)), abs=0.03)
 
 
+@np.errstate(all="ignore")  # As in a fit: some trajectories fly off.
+@pytest.mark.parametrize("most_people", [8, COUNT])
+def test_the_restricted_move_keeps_the_posterior_although_it_chooses_whom_to_move(most_people, monkeypatch):
+    monkeypatch.setattr(restricted_hmc, "MOST_PEOPLE", most_people)
+    monkeypatch.setattr(restricted_hmc, "HEAVY", 0.0)
+    rng, (likelihood, state) = np.random.default_rng(0), badly_tuned(RIDGE, people_of([[0.5]] * COUNT))
+    one_sided = rng.normal(0.6, 0.6, (COUNT, 2, 100))
+    mixture = Mixture(fit_components(one_sided, np.zeros((COUNT, 2)), np.ones(2)))
+    before = np.concatenate([on_the_ridge(rng) for _ in range(4)])
+    after = np.concatenate(
+        [
+            restricted_hmc.step(
+                rng, State.at(likelihood, state.frame, part), likelihood, mixture, np.zeros(COUNT)
+            ).values
+            for part in np.split(before, len(before) // 4)
+        ]
+    )
+    moved = (after != before).any(axis=1)
+    assert moved.sum() > 500
+    for figure in (np.asarray, np.square):
+        change = (figure(after) - figure(before)).swapaxes(1, 2)[moved]
+        assert abs(stats.ttest_1samp(change, 0).statistic).max() < 3.5
+
+
 @pytest.mark.parametrize("move", ["non-centred", "flow", "gibbs"])
 def test_a_move_of_the_group_matches_the_grid(move):
     model, people = replace(COIN, parameters=(replace(COIN.parameters[0], firmness=4),)), people_of(RAGGED)
@@ -99,12 +123,13 @@ def test_a_move_of_the_group_matches_the_grid(move):
 
 def test_a_learned_flow_carries_people_along_a_curved_ridge():
     rng, (likelihood, state) = np.random.default_rng(0), badly_tuned(RIDGE, people_of([[0.5]] * COUNT))
-    frame, values = state.frame, on_the_ridge(rng)
-    flow = fit_flow(likelihood, Frame(frame.population, frame.sites, frame.group[:1]), values[:200].T)
-    unseen = [State.at(likelihood, frame, part) for part in np.split(values[200:], 50)]
+    unseen = [State.at(likelihood, state.frame, part) for part in np.split(on_the_ridge(rng), 100)]
+    seen, unseen = unseen[:50], unseen[50:]
+    frame = Frame(state.frame.population, state.frame.sites, np.tile(state.frame.group, (len(seen), 1)))
+    flow = fit_flow(State(frame, *map(np.concatenate, zip(*(one[1:] for one in seen), strict=True))))
     standing, carried = (
         np.concatenate([transport.gradient(one) for one in unseen]).var(axis=0)
-        for transport in (flow._replace(fields=0 * flow.fields), flow)
+        for transport in (NonCentred(), flow)
     )
     # The mean of `a` is the direction along the ridge.
     assert carried[0] < standing[0] / 2

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from analysis.inference import Model, NotConvergedError, Parameter, fit
-from analysis.inference.mcmc import adaptation
+from analysis.inference.mcmc import adaptation, focus
 from tests.analysis.inference.grids import RAGGED, assert_matches_the_grid
 from tests.analysis.inference.toys import COIN, NORMAL, TWO_PEAKS, noisy, people_of
 
@@ -23,8 +23,8 @@ from tests.analysis.inference.toys import COIN, NORMAL, TWO_PEAKS, noisy, people
 )
 def test_mcmc_matches_the_posterior_on_a_grid(model, rows, all_moves, monkeypatch):
     monkeypatch.setattr(adaptation, "FEWEST_FOR_FLOW", 1)
-    for limit in ("ROUGH", "SLOW", "MOST_NOISE"):
-        monkeypatch.setattr(adaptation, limit, np.inf if all_moves else 0)
+    for limit in ("ROUGH", "SLOW"):
+        monkeypatch.setattr(focus, limit, np.inf if all_moves else 0)
     people = people_of(rows)
     # An ESS of 1,500 gives errors of 0.026 SD for a mean, and about as much for an SD.
     assert_matches_the_grid(fit(model, people, target_ess=1500).sample, model, people, 0.09)
