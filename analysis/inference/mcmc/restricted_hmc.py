@@ -17,7 +17,8 @@ from analysis.inference.whitening import Frame
 
 HEAVY = np.log(30)  # A weight, over the person's mean weight
 MOST_PEOPLE = 32
-LEAPS, SIZES = 32, (0.015, 0.25)  # The size is drawn anew each time, as nobody knows how thin the ridge is.
+LEAPS = 32
+SHORTEST, LONGEST = 0.015, 0.25  # Of a leap. It is drawn anew each time, as a ridge may be of any width.
 TRIES = 128
 
 
@@ -47,7 +48,7 @@ def step(
 def _trajectory(rng: np.random.Generator, start: State, likelihood: Target) -> tuple[State, np.ndarray]:
     """Where it ends, and the log of its acceptance ratio."""
     frame, state, first = start.frame, start, rng.standard_normal(start.values.shape)
-    size = np.exp(rng.uniform(*np.log(SIZES), start.log_likelihood.shape))[:, None]
+    size = np.exp(rng.uniform(np.log(SHORTEST), np.log(LONGEST), start.log_likelihood.shape))[:, None]
 
     def kick(state: State) -> np.ndarray:
         return size / 2 * frame.whiten(state.slope[:, : first.shape[1]] - frame.pull(state.values))

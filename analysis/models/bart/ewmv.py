@@ -23,7 +23,8 @@ class MeanVariance(Rule):
         rungs = {"rung": self.ladders.rung[:, 0].astype(np.float32)}
         # Nothing passes from rung to rung, but a sweep skips those that nobody reached.
         sweep = Sweep(lambda _: (), lambda *_: ((), 0.0), _one_choice, reverse=True)
-        return jax.lax.map(lambda one: sweep.total({}, *one, rungs), (_terms(values, data), endings_of(data)))
+        balloons = _terms(values, data), endings_of(data)
+        return jax.lax.map(lambda one: sweep.total({}, one[0], one[1], rungs), balloons)
 
 
 def _one_choice(terms: Any, _: Any, here: Terms) -> Any:
