@@ -32,6 +32,7 @@ ACCEPTANCE = 0.85  # High, because a rejection reverses the momentum
 MAX_PERSON_STEP = 1.2
 MIN_GROUP_STEP = 0.05  # Below this, rejections come from rounding, which shorter steps do not cure.
 FEWEST_FOR_FLOW = 32  # A smaller study's group roams too far from where the flow was fitted.
+FEWEST_FOR_RIDGES = 500  # In a smaller study, following thin ridges pays only once someone has lagged.
 
 
 class AdaptiveSampler(Sampler):
@@ -47,7 +48,7 @@ class AdaptiveSampler(Sampler):
         tuning = group_hmc.Tuning(axes, group_hmc.scale_for(self._information), 0.2, NonCentred())
         super().__init__(rng, likelihood, state, np.full(likelihood.count, 0.5), tuning)
         self._cover: Cover | None = None
-        self._retuned = False
+        self._retuned, self._follows_ridges = False, likelihood.count >= FEWEST_FOR_RIDGES
 
     @property
     def learned(self) -> Start:
@@ -80,6 +81,7 @@ class AdaptiveSampler(Sampler):
         """Give help to whoever mixed slowly in these draws. A stuck group is tuned again, but only once."""
         stuck = stuck and not self._retuned
         self._retuned |= stuck
+        self._follows_ridges |= laggard
         if laggard and self._flows and not stuck:
             self._help_laggards(trace)
             self._window(SETTLING, _nothing)
@@ -152,7 +154,8 @@ class AdaptiveSampler(Sampler):
 
     def _window(self, length: int, after_sweep: Callable[[], None]) -> tuple[State, np.ndarray]:
         """Adapt the step sizes. Gives the draws, which stand as chains, and the group's gradients."""
-        self.focus = self.focus and self.focus.weighed(self.rng, self.state.frame)
+        if self.focus and self._follows_ridges:
+            self.focus = self.focus.weighed(self.rng, self.state.frame)
         seen, sizes = [], []
         for sweep in range(length):
             acceptance, info = self.sweep()

@@ -29,13 +29,12 @@ class Focus(NamedTuple):
     people: np.ndarray
     likelihood: Target
     proposals: Proposals
-    mean_weights: np.ndarray
+    mean_weights: np.ndarray | None = None  # Only once `weighed`, for the move along ridges
 
     @classmethod
     def on(cls, people: np.ndarray, likelihood: Target, known: Cover) -> "Focus":
-        """It must be `weighed` before it is used."""
         theirs = likelihood.of(people)
-        return cls(people, theirs, Proposals(theirs, known.components, _batches(known.cost)), np.empty(0))
+        return cls(people, theirs, Proposals(theirs, known.components, _batches(known.cost)))
 
     def weighed(self, rng: np.random.Generator, frame: Frame) -> "Focus":
         typical = _typical(frame, frame.group).of(self.people)

@@ -52,7 +52,7 @@ class Sampler:
         ):
             people, likelihood, proposals, usual = self.focus
             part = importance_resampling.step(self.rng, self.state.of(people), likelihood, proposals)
-            if self._due("restricted"):
+            if usual is not None and self._due("restricted"):
                 part = restricted_hmc.step(self.rng, part, likelihood, proposals.of_people, usual)
             self.state = self.state.with_part(people, part)
         acceptance = self.move_people()
