@@ -21,6 +21,16 @@ NO_STORAGE = """for (const name of ["localStorage", "sessionStorage"]) {
 }"""
 
 
+class Line:
+    """One computer's connection. Chromium's own offline mode lets a retry slip out as a page closes."""
+
+    def __init__(self, app):
+        self.app, self.cut = app, False
+
+    def __call__(self, environ, start_response):
+        return (Response(status=503) if self.cut else self.app)(environ, start_response)
+
+
 def link_of(page):
     return json.loads(page.locator("#page").text_content())["link"]
 
@@ -84,17 +94,17 @@ def test_trials_played_offline_outlive_the_tab_and_leave_no_gap(make_study, serv
 def test_offline_trials_count_unless_another_computer_has_overtaken_them(
     either_database, make_study, serve, new_page, tmp_path, flown_on_b
 ):
-    pilot = begin_game(a := new_page(), url := serve(app := make_study([SHORT_GAME])))
+    app = make_study([SHORT_GAME])
+    pilot = begin_game(a := new_page(), serve(line_of_a := Line(app)))
     pilot.wait(TRIAL)
     expect(a.locator("#progress")).not_to_have_js_property("value", 0, timeout=30_000)
-    a.context.set_offline(True)
+    line_of_a.cut = True
     pilot.wait(3 * TRIAL)
     assert len(outbox_of(a)) == 3
     address, computer_a = a.url, a.context
-    a.goto("about:blank")  # A closing page comes back online for a moment, and a retry could slip out.
     a.close()
 
-    (b := new_page()).goto(f"{url}?{urlencode(prolific())}")
+    (b := new_page()).goto(f"{serve(app)}?{urlencode(prolific())}")
     walk.press(b, "Continue")
     (pilot := Pilot(b, hz=10)).start()
     if flown_on_b:
@@ -102,7 +112,7 @@ def test_offline_trials_count_unless_another_computer_has_overtaken_them(
             pilot.wait(TRIAL)
     b.close()
 
-    computer_a.set_offline(False)
+    line_of_a.cut = False
     (a := computer_a.new_page()).goto(address)
     expect(a.get_by_text("Welcome back")).to_be_visible()
     assert not outbox_of(a)
