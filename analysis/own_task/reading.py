@@ -1,12 +1,13 @@
 """From a task's table to its trials: the rows that the model reads, and those that are summarised."""
 
 import difflib
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from analysis.own_task.arrays import codes_of, teaching
+from analysis.own_task.arrays import answered, codes_of, teaching
 from analysis.own_task.cells import cells, numbers
 from analysis.own_task.declarations import Task
 from analysis.own_task.definition import Definition
@@ -127,11 +128,29 @@ def _check_model_columns(task: Task, table: Table, rows: pd.DataFrame) -> None:
             )
     for name in task.per:
         table.refuse(rows[name].isna(), name, "but the model keeps a memory for each of its values.")
+    table.notes.extend(_never_given(task, codes, rows.participant))
     if gaps := (~teaching(task, codes)).sum():
         table.notes.append(
             f"The model learns nothing from {gaps:,} of the {len(rows):,} trials, which lack a choice "
             "or feedback."
         )
+
+
+def _never_given(task: Task, codes: dict[str, np.ndarray], people: pd.Series) -> Iterator[str]:
+    """Someone who gave no response of any kind is excluded instead."""
+    fitted = set(people[answered(task, codes)])
+    for name in task.responses:
+        lacking = fitted - set(people[np.isfinite(codes[name])])
+        if lacking and lacking == fitted:
+            yield (
+                f"The model predicts {name}, which is empty on every trial. A parameter that rests on it "
+                "alone is not measured: its values are the prior's. Does the task save it on other rows?"
+            )
+        elif lacking:
+            yield (
+                f"{name} is empty on every trial of {counted(len(lacking))}, who get the group's values for "
+                f"a parameter that rests on it alone: {listed(sorted(lacking), 8)}."
+            )
 
 
 def _check_summaries(definition: Definition, table: Table, rows: pd.DataFrame) -> None:

@@ -77,6 +77,20 @@ def test_choices_and_ratings_with_a_missed_choice_a_skipped_rating_and_one_at_th
     assert "learns nothing from 1 of the 4 trials" in trials.notes[-1]
 
 
+@pytest.mark.parametrize(
+    ("moods", "said"),
+    [
+        ([50, None, 60, None], []),
+        ([50, 60, None, None], ["mood is empty on every trial of 1 person, who"]),
+        ([None] * 4, ["The model predicts mood, which is empty on every trial."]),
+    ],
+)
+def test_a_response_that_was_never_given_is_pointed_out(tmp_path, moods, said):
+    table = pd.DataFrame({"participant": list("aabb"), "key": "f", "won": 1, "mood": moods})
+    notes = [note for note in load_trials(table, written(tmp_path, BANDIT, "a.py")).notes if "mood" in note]
+    assert all(note.startswith(start) for note, start in zip(notes, said, strict=True))
+
+
 @pytest.mark.parametrize("also", [{}, {"trial": [20, 10]}])
 def test_a_model_may_read_a_column_called_trial_number(tmp_path, also):
     model = written(
