@@ -45,7 +45,7 @@ class Recruiter:
     def problems(self, details: Details, minutes: int) -> list[str]:
         return [
             f"study.toml: codes.{name} is empty. Copy that completion code from your {self.label} study"
-            + (", or have the console's Prolific page make it up." if self.label == "Prolific" else ".")
+            + (", or make one up if Wary is to draft that study." if self.label == "Prolific" else ".")
             for name in self.needed_codes
             if not getattr(details.codes, name)
         ]

@@ -37,7 +37,6 @@ IN_FORM_TERMS = {
     "Name it from the study folder, as in media/logo.png": "Upload it under Pages and media, and insert it",
     ", such as information.md": "",
     "Set it above the first of them": "Empty it here, and set it for the whole study",
-    "have the console's Prolific page": "have the Prolific page",
 }
 _KEY_IN_QUOTES = re.compile(r"`([\w.]+)`")
 _QUOTED = re.compile(r"(`[^`]*`|\"[^\"]*\"|“[^”]*”|Known by then: .*|Expected one of: .*)")
