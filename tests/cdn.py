@@ -8,10 +8,16 @@ from pathlib import Path
 import httpx
 
 from app.study.adding import downloads
+from tests.services import missing
 
 PACKAGES = Path(__file__).parents[1] / "node_modules"
 PUBLIC = "93.184.216.34"
 UNPKG = re.compile(r"/(?P<name>(@[^/]+/)?[^/@]+)(@(?P<major>\d+)[^/]*)?(?P<path>/.*)?")
+
+
+def need_packages():
+    if not PACKAGES.exists():
+        missing("npm install has not been run")
 
 
 class Internet:

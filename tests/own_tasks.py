@@ -2,8 +2,7 @@
 
 import json
 
-from tests.cdn import PACKAGES
-from tests.services import missing
+from tests.cdn import PACKAGES, need_packages
 
 OWN = {"kind": "own", "task": "mine"}
 TABLE = "task-mine"
@@ -34,8 +33,7 @@ def plain_task(script, body="", **more):
 
 def jspsych_task(script, version=8, *packages, **more):
     """The script has `keyboard`, the plugin, and `start(timeline, settings)`, whatever the version."""
-    if not PACKAGES.exists():
-        missing("npm install has not been run")
+    need_packages()
     files = {
         f"lib/{n}.js": (PACKAGES / path).read_text() for n, path in enumerate([*JSPSYCH[version], *packages])
     }

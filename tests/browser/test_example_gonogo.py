@@ -5,6 +5,7 @@ from collections import Counter
 from app.db.tables import Run, db
 from tests.browser import walk
 from tests.browser.test_example_retest import fill_form
+from tests.cdn import need_packages
 from tests.examples import launched
 from tests.studies import exported, prolific
 
@@ -26,6 +27,7 @@ PLAYER = """if (window !== top) {
 
 
 def test_a_person_plays_the_jspsych_task_and_every_choice_is_exported(tmp_path, page, serve):
+    need_packages()
     app = launched(tmp_path / "study", "gonogo", {})
     design = tmp_path / "study/tasks/gonogo/design.js"
     for old, new in QUICK.items():
